@@ -1,0 +1,53 @@
+// Bundles the server and the browser app into dist/. Only the packages under "dependencies" stay outside.
+//   node scripts/build.mjs [server|web]
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "vite";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+// OpenUI's development mode loads devtools from a CDN, so there is only a production build.
+process.env.NODE_ENV = "production";
+
+const shared = { configFile: false, logLevel: "warn", resolve: { dedupe: ["react", "react-dom", "zod"] } };
+
+/** Each `<name>.entry.ts` under src/ is a process or thread of its own, built as `dist/server/<name>.js`. */
+function entries() {
+  const files = readdirSync(join(root, "src"), { recursive: true }).filter((file) => file.endsWith(".entry.ts"));
+  return Object.fromEntries(files.map((file) => [basename(file, ".entry.ts"), join(root, "src", file)]));
+}
+
+const targets = {
+  async server() {
+    const input = entries();
+    await build({
+      ...shared,
+      root,
+      ssr: { noExternal: true, external: Object.keys(dependencies) },
+      build: {
+        ssr: true,
+        target: "node20",
+        outDir: "dist/server",
+        license: { fileName: "THIRD-PARTY.md" },
+        rolldownOptions: { input, output: { chunkFileNames: "chunks/[name]-[hash].js" } },
+      },
+    });
+    if (input["snappy-os"]) chmodSync(join(root, "dist/server/snappy-os.js"), 0o755);
+  },
+  web: () =>
+    build({
+      ...shared,
+      root: join(root, "web"),
+      build: {
+        outDir: "../dist/web",
+        emptyOutDir: true,
+        manifest: true,
+        assetsInlineLimit: 0,
+        chunkSizeWarningLimit: 700,
+        license: { fileName: "THIRD-PARTY.md" },
+      },
+    }),
+};
+
+for (const name of process.argv[2] ? [process.argv[2]] : Object.keys(targets)) await targets[name]();

@@ -1,0 +1,168 @@
+import type { UIMessageChunk } from "ai";
+import { z } from "zod";
+import { Grant, GrantMode, Receipt } from "./authority.ts";
+import { Outline, OutlineChoices } from "./explore.ts";
+import { Problem, Warning } from "./problem.ts";
+import { Args, ReadResult, SqlArgs } from "./read.ts";
+import { Limits, ModelChoice, Settings } from "./settings.ts";
+import { ConnectRequest, OperationSummary, Source, Table } from "./source.ts";
+import { App, Surface } from "./surface.ts";
+import { type Message, Thread, Verdict } from "./thread.ts";
+
+const input = z.strictObject;
+const output = z.object;
+const words = z.string().trim().min(1).max(2_000);
+const bySlug = input({ slug: z.string() });
+const byId = input({ id: z.string() });
+const byRequest = input({ requestId: z.string() });
+const grantKey = input({ caller: z.string().regex(/^[a-z][a-z0-9-]*$/), slug: z.string(), mode: GrantMode });
+const composed = { surface: Surface, warnings: z.array(Warning) };
+
+const ask = input({
+  text: z.string().trim().min(1).max(20_000),
+  /** Continues this thread; otherwise a new one starts. */
+  thread: z.string().optional(),
+  /** The app that the person is looking at. */
+  app: z.string().optional(),
+  /** Repeating an id never repeats the work. */
+  requestId: z
+    .string()
+    .regex(/^[\w-]{8,64}$/)
+    .optional(),
+});
+
+export const Topic = z.enum(["sources", "progress", "apps", "threads", "settings"]);
+export type Topic = z.infer<typeof Topic>;
+
+/** The input and output of every verb. Over HTTP each is `POST /api/<name>`. */
+export const API = {
+  serve: {
+    input: input({ port: z.int().min(0).max(65_535).optional(), open: z.boolean().default(true) }),
+    output: output({ url: z.string() }),
+  },
+  /** Trades the one-time code of a sign-in link for the person's token. */
+  "session.open": { input: input({ code: z.string() }), output: output({ token: z.string() }) },
+  /** What changed after a cursor. For `sources`, `key` is the slug. With no cursor, only the current one. */
+  changes: {
+    input: input({ after: z.int().optional() }),
+    output: output({ cursor: z.int(), changes: z.array(z.object({ topic: Topic, key: z.string() })) }),
+  },
+
+  /** The file's bytes are the request's body, and its name is in the query string. */
+  upload: { input: input({ name: z.string().min(1).max(255) }), output: output({ upload: z.string() }) },
+  connect: { input: ConnectRequest, output: output({ source: Source }) },
+  samples: { input: input({}), output: output({ sources: z.array(Source), ...composed }) },
+  sources: { input: input({}), output: output({ sources: z.array(Source) }) },
+  disconnect: { input: bySlug, output: output({ slug: z.string() }) },
+  sync: {
+    input: bySlug.extend({ only: z.string().optional(), full: z.boolean().optional() }),
+    output: output({ tables: z.array(Table) }),
+  },
+  operations: { input: bySlug, output: output({ operations: z.array(OperationSummary) }) },
+  tools: {
+    input: input({ words }),
+    output: output({ results: z.array(OperationSummary.extend({ rows: z.int(), columns: z.array(z.string()) })) }),
+  },
+
+  read: {
+    input: input({
+      handle: z.string(),
+      args: Args.default({}),
+      compact: z.boolean().optional(),
+      /** The surface that is being shown. */
+      surface: z.string().optional(),
+    }),
+    output: ReadResult.partial({ columns: true, sources: true, binding: true }),
+  },
+  sql: { input: SqlArgs, output: ReadResult },
+  /** Rows are `{source, table, column, snippet, row}`, best first. */
+  search: {
+    input: input({ words, source: z.string().optional(), limit: z.int().positive().optional() }),
+    output: ReadResult,
+  },
+
+  /** Give words, or an outline (an edited one, or just a source and table for the overview). */
+  explore: {
+    input: input({ words: words.optional(), outline: Outline.optional() }),
+    output: output({ ...composed, outline: Outline, ignored: z.array(z.string()), choices: OutlineChoices }),
+  },
+  /** Things to ask that Explore can answer over the connected tables. */
+  suggestions: { input: input({}), output: output({ suggestions: z.array(z.string()) }) },
+  compose: {
+    input: input({ lang: z.string(), title: z.string().max(200).optional(), save: z.string().max(200).optional() }),
+    output: output(composed),
+  },
+  surface: { input: byId, output: output({ surface: Surface }) },
+  "apps.list": { input: input({}), output: output({ apps: z.array(App) }) },
+  "apps.show": { input: bySlug, output: output({ app: App, surface: Surface }) },
+  /** Makes a new app of a surface. The slug comes from the name, with a number if it is taken. */
+  "apps.save": {
+    input: input({ surface: z.string(), name: z.string().trim().min(1).max(200).optional() }),
+    output: output({ app: App }),
+  },
+  "apps.delete": { input: bySlug, output: output({ slug: z.string() }) },
+
+  /** Runs a turn and waits for its end. */
+  ask: {
+    input: ask,
+    output: output({
+      text: z.string(),
+      surface: Surface.optional(),
+      verdict: Verdict,
+      requestId: z.string(),
+      thread: z.string(),
+    }),
+  },
+  /** Starts a turn, which then runs whether or not anyone listens. */
+  "turns.start": { input: ask, output: output({ requestId: z.string(), thread: z.string() }) },
+  /** Server-sent events: a turn's message chunks from its first, until it ends. */
+  "turns.stream": { input: byRequest, output: z.custom<ReadableStream<UIMessageChunk>>() },
+  "turns.stop": { input: byRequest, output: output({ requestId: z.string() }) },
+  "threads.list": { input: input({}), output: output({ threads: z.array(Thread) }) },
+  /** While a turn runs, `running` is its request id and `messages` ends with the person's ask. */
+  "threads.show": {
+    input: byId,
+    output: output({
+      thread: Thread,
+      messages: z.custom<Message[]>(),
+      running: z.string().nullable(),
+      app: z.string().nullable(),
+    }),
+  },
+  "threads.delete": { input: byId, output: output({ id: z.string() }) },
+
+  "settings.show": { input: input({}), output: Settings },
+  /** A null model clears it. With no `apiKey`, the stored key stays as long as provider and address do. */
+  "settings.set": {
+    input: input({
+      model: ModelChoice.nullable().optional(),
+      apiKey: z.string().trim().optional(),
+      timeZone: z.string().optional(),
+      limits: z.partialRecord(Limits.keyof(), z.int().positive()).optional(),
+    }),
+    output: Settings,
+  },
+  /** Asks the given model, or else the one that is set, for one tool call. */
+  "settings.test": {
+    input: input({ model: ModelChoice.optional(), apiKey: z.string().trim().optional() }),
+    output: output({ model: z.string(), callsTools: z.boolean(), warnings: z.array(Warning) }),
+  },
+
+  grant: { input: grantKey, output: output({ grant: Grant }) },
+  revoke: { input: grantKey, output: output({ grant: Grant }) },
+  grants: { input: input({}), output: output({ grants: z.array(Grant) }) },
+  activity: {
+    input: input({ limit: z.int().positive().max(1_000).default(50) }),
+    output: output({ receipts: z.array(Receipt) }),
+  },
+} as const;
+
+export type VerbName = keyof typeof API;
+/** What a client sends. */
+export type Request<N extends VerbName> = z.input<(typeof API)[N]["input"]>;
+/** What a verb receives, with defaults filled in. */
+export type Input<N extends VerbName> = z.output<(typeof API)[N]["input"]>;
+export type Output<N extends VerbName> = z.output<(typeof API)[N]["output"]>;
+
+export const Refusal = z.object({ ok: z.literal(false), error: Problem });
+export type Reply<N extends VerbName> = ({ ok: true } & Output<N>) | z.infer<typeof Refusal>;

@@ -1,0 +1,67 @@
+import { z } from "zod";
+
+/** The closed list of error codes, each with the exit code that the command line gives it. */
+export const EXIT_CODES = {
+  internal: 1,
+  bad_input: 2,
+  bad_file: 2,
+  bad_encoding: 2,
+  bad_arguments: 2,
+  too_large: 2,
+  timed_out: 2,
+  wrong_lane: 2,
+  refused_surface: 2,
+  conflict: 2,
+  busy: 2,
+  port_busy: 2,
+  newer_format: 2,
+  no_model: 2,
+  not_found: 3,
+  unknown_handle: 3,
+  signed_out: 4,
+  forbidden: 4,
+  not_granted: 4,
+  needs_terminal: 4,
+  model_auth: 4,
+  source_error: 5,
+  model_unreachable: 5,
+  model_error: 5,
+  partial: 6,
+  rate_limited: 7,
+} as const;
+
+export type ErrorCode = keyof typeof EXIT_CODES;
+
+export const PreflightCode = z.enum([
+  "parse",
+  "too_large",
+  "unknown_handle",
+  "not_granted",
+  "wrong_lane",
+  "bad_arguments",
+  "unserved_field",
+  "fake_default",
+  "unsafe_html",
+]);
+
+/** One reason why preflight refuses a program. */
+export const LangProblem = z.object({
+  code: PreflightCode,
+  statement: z.string(),
+  message: z.string(),
+  hint: z.string(),
+});
+export type LangProblem = z.infer<typeof LangProblem>;
+
+export const Problem = z.object({
+  code: z.enum(Object.keys(EXIT_CODES) as ErrorCode[]),
+  message: z.string(),
+  /** A next step that a person or a model can take. */
+  hint: z.string(),
+  problems: z.array(LangProblem).optional(),
+});
+export type Problem = z.infer<typeof Problem>;
+
+/** Something that did not stop the work but bears on its result. */
+export const Warning = z.object({ code: z.string(), message: z.string() });
+export type Warning = z.infer<typeof Warning>;

@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { Warning } from "./problem.ts";
+import { Column, DataState } from "./source.ts";
+
+export const Args = z.record(z.string(), z.unknown());
+export type Args = z.infer<typeof Args>;
+export type Row = Record<string, unknown>;
+
+export const Binding = z.object({ handle: z.string(), args: Args });
+export type Binding = z.infer<typeof Binding>;
+
+/** The state of one table that a read touched. */
+export const TableState = z.object({
+  source: z.string(),
+  table: z.string(),
+  state: DataState,
+  asOf: z.string().nullable(),
+  complete: z.boolean(),
+  /** Why it is stale or failing. */
+  cause: z.string().optional(),
+});
+export type TableState = z.infer<typeof TableState>;
+
+export const ReadResult = z.object({
+  rows: z.array(Args),
+  columns: z.array(Column),
+  /** How many rows matched; null when unknown. */
+  total: z.int().nullable(),
+  /** This reply holds fewer rows than matched. */
+  truncated: z.boolean(),
+  /** The SQL's own outer LIMIT was reached. */
+  limited: z.boolean().optional(),
+  state: DataState,
+  complete: z.boolean(),
+  asOf: z.string().nullable(),
+  sources: z.array(TableState),
+  binding: Binding,
+  receipt: z.string(),
+  warnings: z.array(Warning).optional(),
+});
+export type ReadResult = z.infer<typeof ReadResult>;
+
+const Scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+export const SqlArgs = z.strictObject({
+  sql: z.string().min(1),
+  /** A list or an object is bound as JSON text, for `json_each(:name)`. */
+  params: z.record(z.string(), z.unknown()).optional(),
+  limit: z.int().positive().optional(),
+});
+export type SqlArgs = z.infer<typeof SqlArgs>;
+
+export const Comparisons = z
+  .strictObject({ ne: Scalar, gt: Scalar, gte: Scalar, lt: Scalar, lte: Scalar, contains: z.string() })
+  .partial();
+
+/** The arguments of a table's read handle. */
+export const TableArgs = z.strictObject({
+  /** By column: a value, a list of values, or comparisons. */
+  where: z.record(z.string(), z.union([Scalar, z.array(Scalar), Comparisons])).optional(),
+  /** `"name"`, `"name desc"`, or a list of those. */
+  orderBy: z.union([z.string(), z.array(z.string())]).optional(),
+  limit: z.int().positive().optional(),
+  offset: z.int().nonnegative().optional(),
+});
+export type TableArgs = z.infer<typeof TableArgs>;

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { Problem, Warning } from "./problem.ts";
+
+const RESERVED_SLUGS = ["main", "temp", "sql", "notes"];
+
+export const Slug = z
+  .string()
+  .max(40)
+  .regex(/^[a-z][a-z0-9]*$/, "A source's name is lower-case letters and digits, and starts with a letter")
+  .refine((slug) => !RESERVED_SLUGS.includes(slug), `These names are reserved: ${RESERVED_SLUGS.join(", ")}`);
+
+/** Worst first. */
+export const DataState = z.enum(["auth_expired", "error", "stale", "cached", "live", "empty"]);
+export type DataState = z.infer<typeof DataState>;
+
+export function worstState(states: readonly DataState[]): DataState {
+  return DataState.options.find((state) => states.includes(state)) ?? "empty";
+}
+
+/**
+ * In a mirror, `boolean` is stored as 0 or 1, `date` as `YYYY-MM-DD`, `datetime` as ISO 8601 text and `json` as
+ * JSON text. A read gives booleans and JSON back as such.
+ */
+export const ColumnType = z.enum(["text", "integer", "real", "boolean", "date", "datetime", "json"]);
+export type ColumnType = z.infer<typeof ColumnType>;
+
+export const Column = z.object({
+  name: z.string(),
+  type: ColumnType,
+  /** What the numbers stand for: a currency code such as `USD`, `percent` (a fraction), `epoch_seconds`. */
+  format: z.string().optional(),
+});
+export type Column = z.infer<typeof Column>;
+
+export const Table = z.object({
+  name: z.string(),
+  rows: z.int(),
+  /** When these rows were taken from the source. Null when no import of this table has succeeded. */
+  asOf: z.string().nullable(),
+  complete: z.boolean(),
+  state: DataState,
+  columns: z.array(Column),
+  primaryKey: z.array(z.string()),
+  /** Changes whenever the rows or columns do, and never repeats for one table name. */
+  version: z.string(),
+  warnings: z.array(Warning),
+  /** Why the last refresh failed. */
+  problem: Problem.optional(),
+});
+export type Table = z.infer<typeof Table>;
+
+export const Progress = z.object({ table: z.string(), rows: z.int(), fraction: z.number().nullable() });
+export type Progress = z.infer<typeof Progress>;
+
+export const Source = z.object({
+  slug: z.string(),
+  kind: z.string(),
+  state: DataState,
+  /** Where the data comes from, for people: a path, or the names of dropped files. */
+  location: z.string(),
+  writable: z.boolean(),
+  /** Present on sample sources. */
+  credit: z.string().optional(),
+  tables: z.array(Table),
+  /** Present while any process is importing it. */
+  progress: Progress.optional(),
+});
+export type Source = z.infer<typeof Source>;
+
+export const ConnectRequest = z.strictObject({
+  /** A file or folder on this machine. Give this or `uploads`. */
+  path: z.string().min(1).optional(),
+  /** Ids of uploaded files. */
+  uploads: z.array(z.string()).min(1).optional(),
+  /** Defaults to a free slug made from the file's name. Naming an existing source adds the files to it. */
+  name: Slug.optional(),
+  writable: z.boolean().optional(),
+  encoding: z.string().optional(),
+  /** An existing table of the source whose rows this file replaces, or extends with `append`. */
+  into: z.string().optional(),
+  append: z.boolean().optional(),
+  /** Settles dates such as 03/04/2026 when nothing in the column does. */
+  dateOrder: z.enum(["dmy", "mdy"]).optional(),
+  /** Settles numbers such as 1.234 when nothing in the file does. */
+  decimal: z.enum(["point", "comma"]).optional(),
+});
+export type ConnectRequest = z.infer<typeof ConnectRequest>;
+
+export const Effect = z.enum(["read", "write", "destructive"]);
+
+export const OperationSummary = z.object({
+  handle: z.string(),
+  effect: Effect,
+  summary: z.string(),
+  source: z.string(),
+  table: z.string(),
+});
+export type OperationSummary = z.infer<typeof OperationSummary>;

@@ -1,0 +1,35 @@
+import type { UIMessage } from "ai";
+import { z } from "zod";
+import type { Problem, Warning } from "./problem.ts";
+import type { Binding } from "./read.ts";
+import type { Surface } from "./surface.ts";
+
+export const Verdict = z.enum(["answered", "emitted", "painted", "static", "paint_failed", "needs_input", "failed"]);
+export type Verdict = z.infer<typeof Verdict>;
+
+export const Thread = z.object({ id: z.string(), title: z.string(), updatedAt: z.string(), running: z.boolean() });
+export type Thread = z.infer<typeof Thread>;
+
+/** The metadata of an assistant message, whose id is its turn's request id. It is set when the turn ends. */
+export type TurnEnd = { verdict?: Verdict; problem?: Problem; stopped?: boolean };
+
+export type ToolReply<T> = ({ ok: true } & T) | { ok: false; error: Problem };
+
+/** One read that a turn made, as the person sees it. */
+export type ReadSummary = { binding: Binding; total: number | null; tables: string[] };
+
+export type TurnTools = {
+  AskUserQuestion: { input: { question: string; options?: string[] }; output: ToolReply<object> };
+  ToolSearch: { input: { query: string }; output: ToolReply<object> };
+  ListComponents: { input: { names?: string[] }; output: ToolReply<object> };
+  RunConnectorCommand: {
+    input: { connector: string; request: string; handle?: string; sql?: string };
+    output: ToolReply<{ operations: ReadSummary[] }>;
+  };
+  ComposeUI: {
+    input: { title: string; lang: string; app?: string; baseVersion?: number; placement?: "inline" | "panel" };
+    output: ToolReply<{ surface: Surface; warnings: Warning[] }>;
+  };
+};
+
+export type Message = UIMessage<TurnEnd, never, TurnTools>;

@@ -1,0 +1,32 @@
+import { Limits, type ModelChoice } from "../contract/settings.ts";
+import type { Db } from "./database.ts";
+
+type Stored = { model: ModelChoice; timeZone: string; limits: Partial<Limits>; port: number };
+
+export type SettingsStore = {
+  get<K extends keyof Stored>(key: K): Stored[K] | undefined;
+  /** Null clears the setting. */
+  set<K extends keyof Stored>(key: K, value: Stored[K] | null): void;
+  limits(): Limits;
+  timeZone(): string;
+};
+
+const DEFAULT_LIMITS = Limits.parse({});
+
+export function settingsStore(db: Db): SettingsStore {
+  const select = db.prepare<[string], string>("SELECT value FROM settings WHERE key = ?").pluck();
+  const machineZone = new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+  const get: SettingsStore["get"] = (key) => {
+    const value = select.get(key);
+    return value === undefined ? undefined : JSON.parse(value);
+  };
+  return {
+    get,
+    set(key, value) {
+      if (value === null) db.prepare("DELETE FROM settings WHERE key = ?").run(key);
+      else db.prepare("REPLACE INTO settings VALUES (?, ?)").run(key, JSON.stringify(value));
+    },
+    limits: () => ({ ...DEFAULT_LIMITS, ...get("limits") }),
+    timeZone: () => get("timeZone") ?? machineZone,
+  };
+}
