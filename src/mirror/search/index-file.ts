@@ -1,0 +1,78 @@
+import Database from "better-sqlite3";
+import { type Outcome, ok } from "../../contract/outcome.ts";
+import type { Column } from "../../contract/source.ts";
+import { quoteName } from "../../contract/sql-text.ts";
+import { type Db, openDatabase } from "../../workspace/database.ts";
+import type { IndexedTable } from "./job.ts";
+import { indexable } from "./terms.ts";
+
+const MIGRATIONS = [
+  "CREATE TABLE indexes (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, version TEXT NOT NULL)",
+];
+
+/** A term that no search can hold. It keeps a phrase from running out of one cell into the next. */
+const BETWEEN_CELLS = " ¦ ";
+const WAIT_FOR_BUILDER_MS = 3_600_000;
+
+export const indexPath = (mirrorPath: string): string => mirrorPath.replace(/\.db$/, ".search.db");
+
+export function openIndexFile(mirrorPath: string): Outcome<Db> {
+  const opened = openDatabase(indexPath(mirrorPath), MIGRATIONS);
+  if (!opened.ok) return opened;
+  opened.value.pragma(`busy_timeout = ${WAIT_FOR_BUILDER_MS}`);
+  return ok(opened.value);
+}
+
+/** The FTS table that indexes exactly this version of the table. */
+export function indexOf(index: Db, table: IndexedTable): string | undefined {
+  const id = index
+    .prepare("SELECT id FROM indexes WHERE name = ? AND version = ?")
+    .pluck()
+    .get(table.name, table.version);
+  return id === undefined ? undefined : `fts_${id}`;
+}
+
+export function dropIndexesExcept(index: Db, tables: IndexedTable[]): void {
+  const rows = index.prepare<[], { id: number; name: string; version: string }>("SELECT * FROM indexes").all();
+  for (const { id, name, version } of rows) {
+    if (tables.some((table) => table.name === name && table.version === version)) continue;
+    index.exec(`DROP TABLE fts_${id}; DELETE FROM indexes WHERE id = ${id}`);
+  }
+}
+
+export const isSearchable = ({ type }: Column): boolean => type !== "real" && type !== "boolean";
+
+/** A cell as searchable text. Of JSON, the values count, and the keys and punctuation do not. */
+export function cellText(value: unknown, column: Column): string {
+  if (value === null || value instanceof Uint8Array) return "";
+  if (column.type !== "json" || typeof value !== "string") return String(value);
+  // Scanned, not parsed, so that an integer beyond 2^53 keeps its digits.
+  return [...value.matchAll(/("(?:[^"\\]+|\\.)*")(\s*:)?|-?\d[\d.eE+-]*/g)]
+    .flatMap(([number, text, isKey]) => (isKey ? [] : text ? JSON.parse(text) : number))
+    .join(" · ");
+}
+
+/** The name by which a table's rowid can be read, when its own columns have taken the usual one. */
+export function rowidName(table: IndexedTable): string {
+  const taken = new Set(table.columns.map(({ name }) => name.toLowerCase()));
+  return ["_rowid_", "rowid", "oid"].find((name) => !taken.has(name)) ?? "_rowid_";
+}
+
+/** Call it inside a write transaction: a kill then leaves the file as it was. The index holds no copy of the rows. */
+export function buildIndex(index: Db, mirror: Db, table: IndexedTable, onRow: () => void): void {
+  const { lastInsertRowid } = index.prepare("INSERT INTO indexes VALUES (NULL, ?, ?)").run(table.name, table.version);
+  const fts = `fts_${lastInsertRowid}`;
+  index.exec(`CREATE VIRTUAL TABLE ${fts} USING fts5(text, content = '', tokenize = 'ascii');
+    INSERT INTO ${fts} (${fts}, rank) VALUES ('hashsize', 16000000)`);
+
+  const columns = table.columns.filter(isSearchable);
+  const selected = [rowidName(table), ...columns.map(({ name }) => quoteName(name))].join(", ");
+  const insert = index.prepare(`INSERT INTO ${fts} (rowid, text) VALUES (?, ?)`);
+  const rows = mirror.prepare<[], unknown[]>(`SELECT ${selected} FROM ${quoteName(table.name)} ORDER BY 1`);
+  for (const row of rows.raw().safeIntegers().iterate()) {
+    insert.run(row[0], columns.map((column, i) => indexable(cellText(row[i + 1], column))).join(BETWEEN_CELLS));
+    onRow();
+  }
+}
+
+export const openMirror = (path: string): Db => new Database(path, { readonly: true, timeout: 10_000 });

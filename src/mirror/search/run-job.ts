@@ -1,0 +1,102 @@
+import { existsSync, rmSync } from "node:fs";
+import Database from "better-sqlite3";
+import { fail, type Outcome, ok } from "../../contract/outcome.ts";
+import { quoteName } from "../../contract/sql-text.ts";
+import type { Db } from "../../workspace/database.ts";
+import {
+  buildIndex,
+  cellText,
+  dropIndexesExcept,
+  indexOf,
+  indexPath,
+  isSearchable,
+  openIndexFile,
+  openMirror,
+  rowidName,
+} from "./index-file.ts";
+import type { Found, Hit, IndexedSource, IndexedTable, Job, Reply } from "./job.ts";
+import { bestSnippet } from "./snippet.ts";
+import { matchExpression } from "./terms.ts";
+
+type Query = NonNullable<Job["query"]>;
+type Matches = { source: string; table: string; total: number; best: { score: number; hit: Hit }[] };
+
+/** `onRow` is called for each row indexed. */
+export function runJob({ sources, query }: Job, onRow: () => void): Reply {
+  const matches: Matches[] = [];
+  for (const source of sources) {
+    const found = withFreshIndex(source, onRow, (mirror, index, table) => {
+      if (query) matches.push(searchTable(source.slug, mirror, index, table, query));
+    });
+    if (!found.ok) return found;
+  }
+  const ranked = matches.flatMap(({ best }) => best).sort((a, b) => a.score - b.score);
+  return ok<Found>({
+    hits: ranked.slice(0, query?.limit).map(({ hit }) => hit),
+    total: matches.reduce((sum, { total }) => sum + total, 0),
+    tables: matches.map(({ source, table }) => ({ source, table })),
+  });
+}
+
+function withFreshIndex(
+  { slug, mirrorPath, tables }: IndexedSource,
+  onRow: () => void,
+  visit: (mirror: Db, index: Db, table: IndexedTable) => void,
+): Outcome<void> {
+  if (!existsSync(mirrorPath)) return ok(undefined);
+  let mirror: Db | undefined;
+  let index: Db | undefined;
+  try {
+    mirror = openMirror(mirrorPath);
+    const opened = openIndexFile(mirrorPath);
+    if (!opened.ok) return opened;
+    index = opened.value;
+    index.exec("BEGIN IMMEDIATE");
+    mirror.exec("BEGIN");
+    dropIndexesExcept(index, tables);
+    for (const table of tables) if (!indexOf(index, table)) buildIndex(index, mirror, table, onRow);
+    for (const table of tables) visit(mirror, index, table);
+    index.exec("COMMIT");
+    return ok(undefined);
+  } catch (error) {
+    if (!(error instanceof Database.SqliteError)) throw error;
+    return fail(
+      "source_error",
+      `${slug} cannot be searched: ${error.message}.`,
+      `Check that the disk has room. ${indexPath(mirrorPath)} can be deleted: the next search builds it again.`,
+    );
+  } finally {
+    index?.close();
+    mirror?.close();
+    // A source that was disconnected meanwhile must leave none of its words behind.
+    if (!existsSync(mirrorPath)) rmSync(indexPath(mirrorPath), { force: true });
+  }
+}
+
+function searchTable(source: string, mirror: Db, index: Db, table: IndexedTable, { phrases, limit }: Query): Matches {
+  const fts = indexOf(index, table);
+  const match = matchExpression(phrases);
+  const total = index.prepare(`SELECT count(*) FROM ${fts}(?)`).pluck().get(match) as number;
+  const ranked = index
+    .prepare<[string, number], [bigint, number]>(`SELECT rowid, bm25(${fts}) FROM ${fts}(?) ORDER BY 2, 1 LIMIT ?`)
+    .raw()
+    .safeIntegers()
+    .all(match, limit);
+
+  const names = table.columns.map(({ name }) => quoteName(name)).join(", ");
+  const select = mirror
+    .prepare<[bigint], unknown[]>(`SELECT ${names} FROM ${quoteName(table.name)} WHERE ${rowidName(table)} = ?`)
+    .raw()
+    .safeIntegers();
+  const best = ranked.map(([rowid, score]) => {
+    const values = select.get(rowid) ?? [];
+    const cells = table.columns.flatMap((column, i) =>
+      isSearchable(column) ? { column: column.name, text: cellText(values[i], column) } : [],
+    );
+    const row = Object.fromEntries(
+      table.columns.map(({ name }, i) => [name, typeof values[i] === "bigint" ? Number(values[i]) : values[i]]),
+    );
+    return { score, hit: { source, table: table.name, ...bestSnippet(cells, phrases), row } };
+  });
+  return { source, table: table.name, total, best };
+}
