@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Grant, GrantMode, Receipt } from "./authority.ts";
 import { Outline, OutlineChoices } from "./explore.ts";
 import { Problem, Warning } from "./problem.ts";
-import { Args, ReadResult, SqlArgs } from "./read.ts";
+import { Args, ReadResult, SearchArgs, SqlArgs } from "./read.ts";
 import { Limits, ModelChoice, Settings } from "./settings.ts";
 import { ConnectRequest, OperationSummary, Source, Table } from "./source.ts";
 import { App, Surface } from "./surface.ts";
@@ -77,7 +77,7 @@ export const API = {
   sql: { input: SqlArgs, output: ReadResult },
   /** Rows are `{source, table, column, snippet, row}`, best first. */
   search: {
-    input: input({ words, source: z.string().optional(), limit: z.int().positive().optional() }),
+    input: SearchArgs,
     output: ReadResult,
   },
 

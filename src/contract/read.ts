@@ -64,3 +64,10 @@ export const TableArgs = z.strictObject({
   offset: z.int().nonnegative().optional(),
 });
 export type TableArgs = z.infer<typeof TableArgs>;
+
+export const SearchArgs = z.strictObject({
+  words: z.string().trim().min(1).max(2_000),
+  source: z.string().optional(),
+  limit: z.int().positive().optional(),
+});
+export type SearchArgs = z.infer<typeof SearchArgs>;

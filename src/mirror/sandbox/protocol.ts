@@ -1,0 +1,32 @@
+import type { Column } from "../../contract/source.ts";
+
+export type Attachment = { slug: string; path: string; tables: { name: string; columns: Column[] }[] };
+
+export type SqlJob = {
+  sql: string;
+  params: Record<string, unknown>;
+  /** Only these mirrors exist for the statement, and only their listed tables may be read. */
+  mirrors: Attachment[];
+  maxRows: number;
+  maxBytes: number;
+  memoryBytes: number;
+  tempBytes: number;
+  timeZone: string;
+};
+
+export type TableRef = { source: string; table: string };
+
+export type SqlRows = {
+  columns: Column[];
+  rows: unknown[][];
+  /** Which limit ended the rows before the statement did. */
+  cut?: "rows" | "bytes";
+  tables: TableRef[];
+};
+
+export type SqlFault = { fault: "sql" | "not_select" | "forbidden" | "mirror"; message: string };
+export type SqlReply = SqlRows | SqlFault;
+
+/** The slots that the runner shares with its watchdog thread. */
+export const WATCH = { running: 0, memoryKb: 1, tempKb: 2 } as const;
+export type Breach = "memory" | "temp";

@@ -1,0 +1,22 @@
+// A running SQLite statement cannot be interrupted from JavaScript, so it runs in this process, which can be killed.
+import { Worker } from "node:worker_threads";
+import { type SqlJob, WATCH } from "./protocol.ts";
+import { runSelect } from "./run-select.ts";
+
+const [emptyFile = ""] = process.argv.slice(2);
+const watch = new Int32Array(new SharedArrayBuffer(12));
+new Worker(new URL("./sql-watchdog.js", import.meta.url), { workerData: { watch, parent: process.ppid } }).unref();
+
+const kilobytes = (bytes: number): number => Math.min(Math.ceil(bytes / 1024), 2 ** 31 - 1);
+
+process.on("message", (job: SqlJob) => {
+  // SQLite's 'localtime' modifier follows this.
+  if (process.env.TZ !== job.timeZone) process.env.TZ = job.timeZone;
+  Atomics.store(watch, WATCH.memoryKb, kilobytes(process.memoryUsage.rss() + job.memoryBytes));
+  Atomics.store(watch, WATCH.tempKb, kilobytes(job.tempBytes));
+  Atomics.store(watch, WATCH.running, 1);
+  Atomics.notify(watch, WATCH.running);
+  const reply = runSelect(emptyFile, job);
+  Atomics.store(watch, WATCH.running, 0);
+  if (process.connected) process.send?.(reply);
+});

@@ -1,0 +1,53 @@
+import { choicesHint } from "../contract/nearest.ts";
+import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import type { SqlArgs, TableArgs } from "../contract/read.ts";
+import { quoteName, tableName } from "../contract/sql-text.ts";
+import type { Operation } from "./handles.ts";
+
+const OPERATORS: Record<string, string> = { ne: "IS NOT", gt: ">", gte: ">=", lt: "<", lte: "<=" };
+
+/** The SELECT that a table's read handle stands for. Names are quoted and values are bound. */
+export function tableSelect({ source, table, shape }: Operation, args: TableArgs): Outcome<SqlArgs> {
+  const columns = shape.columns.map(({ name }) => name);
+  const order = [args.orderBy ?? []].flat().map((term) => {
+    const [, name = term, direction = "asc"] = (columns.includes(term) ? null : /^(.*) (asc|desc)$/is.exec(term)) ?? [];
+    return { name, direction: direction.toUpperCase() };
+  });
+  const where = Object.entries(args.where ?? {});
+  const unknown = [...where.map(([name]) => name), ...order.map(({ name }) => name)].find(
+    (name) => !columns.includes(name),
+  );
+  if (unknown !== undefined) {
+    return fail(
+      "bad_arguments",
+      `${source}.${table} has no column "${unknown}".`,
+      choicesHint(unknown, columns, "columns"),
+    );
+  }
+
+  const params: Record<string, unknown> = {};
+  const bind = (value: unknown): string => {
+    const name = `p${Object.keys(params).length + 1}`;
+    params[name] = value;
+    return `:${name}`;
+  };
+  const conditions = where.flatMap(([name, test]) => {
+    const column = quoteName(name);
+    if (Array.isArray(test)) return [`${column} IN (${test.map(bind).join(", ")})`];
+    if (test === null || typeof test !== "object") return [`${column} IS ${bind(test)}`];
+    return Object.entries(test).map(([op, value]) =>
+      op === "contains"
+        ? `instr(casefold(${column}), casefold(${bind(value)})) > 0`
+        : `${column} ${OPERATORS[op]} ${bind(value)}`,
+    );
+  });
+
+  const sql = [
+    `SELECT * FROM ${tableName(source, table)}`,
+    conditions.length > 0 && `WHERE ${conditions.join(" AND ")}`,
+    order.length > 0 &&
+      `ORDER BY ${order.map(({ name, direction }) => `${quoteName(name)} ${direction} NULLS LAST`).join(", ")}`,
+    args.offset && `LIMIT -1 OFFSET ${args.offset}`,
+  ];
+  return ok({ sql: sql.filter(Boolean).join(" "), params, limit: args.limit });
+}
