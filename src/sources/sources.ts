@@ -1,7 +1,21 @@
-import type { Outcome } from "../contract/outcome.ts";
-import type { ConnectRequest, Progress, Source, Table } from "../contract/source.ts";
+import { basename, dirname } from "node:path";
+import { type Outcome, ok } from "../contract/outcome.ts";
+import type { ConnectRequest, Source, Table } from "../contract/source.ts";
+import type { Catalog } from "../mirror/catalog.ts";
+import { projectSource, projectTable } from "../mirror/freshness.ts";
+import { openMirrors } from "../mirror/mirrors.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { connect } from "./connect.ts";
+import type { Core } from "./core.ts";
+import { type OnProgress, openImporter } from "./import/importer.ts";
+import type { SourceKind } from "./kind.ts";
+import { refresh } from "./refresh.ts";
+import { type Entry, openRegistry } from "./registry.ts";
+import { releaseUploads, tidy } from "./tidy.ts";
+import { isUpload, saveUpload, uploadsOf } from "./uploads.ts";
+import { watchSources } from "./watch.ts";
 
-export type OnProgress = (progress: Progress) => void;
+export type { OnProgress };
 
 /** The connected sources and their mirrors. */
 export type Sources = {
@@ -22,3 +36,91 @@ export type Sources = {
   saveUpload(name: string, body: ReadableStream<Uint8Array>): Promise<Outcome<string>>;
   close(): Promise<void>;
 };
+
+export function openSources(workspace: Workspace, kinds: readonly SourceKind[]): Sources {
+  const registry = openRegistry(workspace);
+  const mirrors = openMirrors(workspace);
+  const importer = openImporter(workspace);
+  const core: Core = { workspace, kinds, registry, mirrors, importer };
+  let watching: AbortController | undefined;
+
+  function describe(entry: Entry, catalog: Catalog | undefined): Source {
+    const { slug, kind, config, credit } = entry;
+    const tables = catalog?.tables.map(projectTable);
+    const progress = importer.progress(slug);
+    return {
+      slug,
+      kind,
+      state: projectSource(tables),
+      location: locationOf(entry, catalog),
+      writable: config.writable,
+      tables: tables ?? [],
+      ...(credit && { credit }),
+      ...(progress && { progress }),
+    };
+  }
+
+  function readable(slug: string): Catalog | undefined {
+    const catalog = mirrors.catalog(slug);
+    return catalog.ok ? catalog.value : undefined;
+  }
+
+  const get: Sources["get"] = (slug) => {
+    const entry = registry.get(slug);
+    if (!entry.ok) return entry;
+    const catalog = mirrors.catalog(slug);
+    return catalog.ok ? ok(describe(entry.value, catalog.value)) : catalog;
+  };
+
+  return {
+    list: () => registry.all().map((entry) => describe(entry, readable(entry.slug))),
+    get,
+    async connect(request, onProgress) {
+      const slug = await connect(core, request, onProgress);
+      if (!slug.ok) return slug;
+      await tidy(core);
+      return get(slug.value);
+    },
+    async sync(slug, options, onProgress) {
+      const refreshed = await refresh(core, slug, { ...options, retry: true }, onProgress);
+      const source = refreshed.ok ? get(slug) : refreshed;
+      if (!source.ok) return source;
+      return ok(source.value.tables.filter(({ name }) => options.only === undefined || name === options.only));
+    },
+    async freshen(slugs) {
+      await Promise.all(slugs.map((slug) => refresh(core, slug, {})));
+    },
+    watch() {
+      if (watching) return;
+      watching = new AbortController();
+      void watchSources(core, watching.signal);
+    },
+    disconnect: (slug) =>
+      importer.exclusively(slug, async () => {
+        const entry = registry.get(slug);
+        if (!entry.ok) return entry;
+        const catalog = readable(slug);
+        registry.remove(slug);
+        mirrors.remove(slug);
+        releaseUploads(core, catalog ? uploadsOf(catalog) : []);
+        workspace.changes.announce("sources", slug);
+        return ok(undefined);
+      }),
+    saveUpload: (name, body) => saveUpload(workspace, name, body),
+    async close() {
+      watching?.abort();
+      await importer.close();
+      mirrors.keepOpen([]);
+    },
+  };
+}
+
+/** The connected folders, then the files outside them that the tables come from. */
+function locationOf({ config }: Entry, catalog: Catalog | undefined): string {
+  const folders = config.roots.filter((root) => root.folder || !catalog).map((root) => root.path);
+  const files = (catalog?.tables ?? [])
+    .flatMap((table) => table.collected ?? table.origin?.path ?? [])
+    .filter((path) => !folders.includes(dirname(path)))
+    .map((path) => (isUpload(path) ? basename(path) : path));
+  return [...new Set([...folders, ...files])].join(", ");
+}

@@ -1,0 +1,87 @@
+import type { Outcome } from "../contract/outcome.ts";
+import type { Problem, Warning } from "../contract/problem.ts";
+import { quoteName } from "../contract/sql-text.ts";
+import { type Db, openDatabase } from "../workspace/database.ts";
+import type { Reading } from "./incoming.ts";
+import type { Typing } from "./typing/choose.ts";
+
+/** Entry N takes a mirror from format N to N + 1. A released entry is never edited. */
+const MIGRATIONS = [
+  `CREATE TABLE _snappy_tables (name TEXT PRIMARY KEY, record TEXT NOT NULL);
+   CREATE TABLE _snappy_retired (path TEXT NOT NULL, member TEXT NOT NULL, PRIMARY KEY (path, member));`,
+];
+
+export const openMirror = (path: string): Outcome<Db> => openDatabase(path, MIGRATIONS);
+
+export type StoredColumn = Typing & { name: string; key: string; empty?: boolean };
+
+/** The file that a table follows. */
+export type Origin = {
+  /** Absolute, or relative to the home for a dropped file. */
+  path: string;
+  /** Which of the file's tables. Null until the file has been read. */
+  member: string | null;
+  /** The file as it was when last tried, whether or not that worked. */
+  fingerprint: string;
+  reading: Reading;
+};
+
+export type TableRecord = {
+  name: string;
+  rows: number;
+  columns: StoredColumn[];
+  primaryKey: string[];
+  asOf: string | null;
+  version: string;
+  warnings: Warning[];
+  problem?: Problem;
+  /** Absent once rows have been appended: from then on the table follows no file. */
+  origin?: Origin;
+  /** The files whose rows an appended table holds. */
+  collected?: string[];
+};
+
+export type Catalog = {
+  tables: TableRecord[];
+  /** Members of files whose table has moved on to another file. They must not come back as new tables. */
+  retired: { path: string; member: string }[];
+};
+
+export function readCatalog(db: Db): Catalog {
+  return db.transaction(() => ({
+    tables: db
+      .prepare<[], string>("SELECT record FROM _snappy_tables ORDER BY name")
+      .pluck()
+      .all()
+      .map((record) => JSON.parse(record)),
+    retired: db.prepare<[], Catalog["retired"][number]>("SELECT path, member FROM _snappy_retired").all(),
+  }))();
+}
+
+export type CatalogChange =
+  | { type: "swap"; table: TableRecord; staging: string }
+  | { type: "note"; table: TableRecord }
+  | { type: "drop"; name: string }
+  | { type: "retire"; path: string; member: string };
+
+/** Rows and their description change in one transaction, so a reader or a crash sees all of it or none. */
+export function commitChanges(db: Db, changes: readonly CatalogChange[]): void {
+  const apply = (change: CatalogChange): unknown => {
+    if (change.type === "retire") {
+      return db.prepare("REPLACE INTO _snappy_retired VALUES (?, ?)").run(change.path, change.member);
+    }
+    if (change.type === "drop") {
+      db.exec(`DROP TABLE IF EXISTS ${quoteName(change.name)}`);
+      return db.prepare("DELETE FROM _snappy_tables WHERE name = ?").run(change.name);
+    }
+    const { table } = change;
+    if (change.type === "swap") {
+      db.exec(`DROP TABLE IF EXISTS ${quoteName(table.name)}`);
+      db.exec(`ALTER TABLE ${change.staging} RENAME TO ${quoteName(table.name)}`);
+    }
+    return db.prepare("REPLACE INTO _snappy_tables VALUES (?, ?)").run(table.name, JSON.stringify(table));
+  };
+  // Appended rows may have no other copy, so this commit must outlast a power cut.
+  db.pragma("synchronous = FULL");
+  db.transaction(() => changes.map(apply)).immediate();
+}

@@ -1,0 +1,103 @@
+import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import { type ConnectRequest, Slug } from "../contract/source.ts";
+import type { Catalog } from "../mirror/catalog.ts";
+import type { Reading } from "../mirror/incoming.ts";
+import { numbered } from "../mirror/names.ts";
+import type { Core } from "./core.ts";
+import type { OnProgress } from "./import/importer.ts";
+import type { Aim } from "./import/job.ts";
+import { noSuchTable } from "./refresh.ts";
+import type { Entry } from "./registry.ts";
+import { findTarget, type Target } from "./request.ts";
+import { inspectFile } from "./survey.ts";
+import { releaseUploads } from "./tidy.ts";
+import { uploadsOf } from "./uploads.ts";
+
+type Request = ConnectRequest & { credit?: string };
+
+/** Imports what the request names, and gives the source's slug. A new source is listed only once it has rows. */
+export async function connect(core: Core, request: Request, onProgress?: OnProgress): Promise<Outcome<string>> {
+  const { workspace, registry, mirrors, importer } = core;
+  const found = findTarget(core, request);
+  if (!found.ok) return found;
+  const target = found.value;
+  const slug = request.name ?? freeSlug(core, target.title);
+  const invalid = Slug.safeParse(slug).error?.issues[0];
+  if (invalid) return fail("bad_input", `"${slug}" cannot name a source.`, `${invalid.message}.`);
+
+  return importer.exclusively(slug, async (run) => {
+    const existing = registry.find(slug);
+    // Another process took the free name first.
+    if (existing && !request.name) return connect(core, request, onProgress);
+    const before = mirrors.catalog(slug);
+    if (!before.ok && (existing || before.problem.code === "newer_format")) return before;
+    const catalog: Catalog = existing && before.ok ? before.value : { tables: [], retired: [] };
+    const aim = aimOf(core, slug, request, target, catalog);
+    if (!aim.ok) return aim;
+
+    const { encoding, dateOrder, decimal } = request;
+    const readingOf = (path: string | undefined): Reading => {
+      const followed = catalog.tables.find(({ origin }) => origin?.path === path)?.origin;
+      const said = (followed ?? existing?.config.roots.find((root) => root.path === path))?.reading;
+      return {
+        encoding: encoding ?? said?.encoding,
+        dateOrder: dateOrder ?? said?.dateOrder,
+        decimal: decimal ?? said?.decimal,
+      };
+    };
+    const files = target.files.map((path) => inspectFile(workspace, target.kind, path, readingOf(path)));
+
+    // A mirror without a source is what a killed first import left.
+    if (!existing) mirrors.remove(slug);
+    const imported = await run(target.kind, files, aim.value, onProgress);
+    if (!imported.ok) {
+      if (!existing) mirrors.remove(slug);
+      return imported;
+    }
+    registry.save(entryAfter(slug, existing, request, target, readingOf(target.path)));
+    releaseUploads(core, uploadsOf(catalog));
+    return ok(slug);
+  });
+}
+
+function aimOf({ registry }: Core, slug: string, request: Request, target: Target, catalog: Catalog): Outcome<Aim> {
+  const existing = registry.get(slug);
+  if (existing.ok) {
+    const { kind, config } = existing.value;
+    const otherDatabase = target.kind.database && config.roots[0]?.path !== target.path;
+    if (kind !== target.kind.name || otherDatabase) {
+      const message = `${slug} is already connected to something else, and a database shares no source.`;
+      return fail("conflict", message, `Choose another --name, or run "snappy-os disconnect ${slug}" first.`);
+    }
+  }
+  const { into, append } = request;
+  if (into === undefined) return ok(target.folder ? { aim: "add_folder" } : { aim: "add", dropped: !target.path });
+  if (!existing.ok) return existing;
+  if (!catalog.tables.some(({ name }) => name === into)) return noSuchTable(slug, into, catalog);
+  return ok({ aim: append ? "append" : "replace", into });
+}
+
+function entryAfter(slug: string, old: Entry | undefined, request: Request, target: Target, reading: Reading): Entry {
+  const { path, folder, kind } = target;
+  const roots = old?.config.roots ?? [];
+  const isRoot = path !== undefined && request.into === undefined;
+  return {
+    slug,
+    kind: kind.name,
+    credit: request.credit ?? old?.credit,
+    config: {
+      roots: isRoot ? [...roots.filter((root) => root.path !== path), { path, folder, reading }] : roots,
+      writable: request.writable ?? false,
+    },
+  };
+}
+
+function freeSlug({ registry, importer }: Core, title: string): string {
+  const letters = title
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/[^a-z0-9]/g, "");
+  const isTaken = (slug: string): boolean =>
+    !Slug.safeParse(slug).success || registry.find(slug) !== undefined || importer.isBusy(slug);
+  return numbered(letters.replace(/^\d+/, "").slice(0, 30) || "data", isTaken, "");
+}

@@ -1,0 +1,133 @@
+import type { Warning } from "../../contract/problem.ts";
+import { type Batch, type Cell, counted, type Field, quoted, Unreadable } from "../../mirror/incoming.ts";
+import { isValue, textOf } from "../../mirror/typing/evidence.ts";
+import { readNumber } from "../../mirror/typing/numbers.ts";
+import { fieldsOf, filled, findHeader, HEADER_ROWS, isBlank, isHeaderless, labelOf, unnamedField } from "./header.ts";
+
+/** Consecutive rows of a CSV file or a sheet. `first` is the first one's number, as a spreadsheet shows it. */
+export type GridChunk = { rows: Cell[][]; first: number; fraction: number | null };
+export type Grid = () => AsyncIterable<GridChunk>;
+type Warn = (warning: Warning) => void;
+
+const TOTAL = /^(grand )?(totals?|sum|summe|gesamt|totale|totaal):?$/i;
+const shown = (row: readonly Cell[]): string => quoted(filled(row).map(labelOf).join(", "));
+
+/**
+ * The table in a grid as people lay it out: without its title, its empty rows and its row of totals. In `delimited`
+ * text a row wider than the header has slipped, and is refused. In a sheet it has only an unnamed column.
+ */
+export async function* gridBatches(grid: Grid, delimited: boolean, warn: Warn): AsyncGenerator<Batch> {
+  let last: Cell[] | undefined;
+  let fields: readonly Field[] = [];
+  // The last row is held back until it is known to be the last.
+  for await (const batch of underHeader(grid, delimited, warn)) {
+    if (last) batch.rows.unshift(last);
+    last = batch.rows.pop();
+    fields = batch.fields;
+    yield batch;
+  }
+  if (!last || (filled(last).length === 1 && labelOf(last[0]) === "```")) return;
+
+  const [label, ...rest] = filled(last);
+  if (TOTAL.test(labelOf(label)) && rest.some(isValue)) {
+    if (
+      await addsUp(
+        underHeader(grid, delimited, () => {}),
+        last,
+      )
+    ) {
+      return warn({ code: "totals_row", message: `The last row, ${shown(last)}, sums the others and is left out.` });
+    }
+    warn({ code: "totals_row", message: `The last row, ${shown(last)}, is kept: it is not the sum of the others.` });
+  }
+  yield { fields, rows: [last], fraction: 1 };
+}
+
+async function* underHeader(grid: Grid, delimited: boolean, warn: Warn): AsyncGenerator<Batch> {
+  let fields: Field[] | undefined;
+  const short = { count: 0, first: 0 };
+  for await (const chunk of withFullHead(grid)) {
+    let start = 0;
+    if (!fields) ({ fields, start } = readHead(chunk.rows, warn));
+    const rows: Cell[][] = [];
+    for (let at = start; at < chunk.rows.length; at++) {
+      const row = chunk.rows[at] ?? [];
+      if (row.every(isBlank)) continue;
+      if (row.length > fields.length && !row.slice(fields.length).every(isBlank)) {
+        if (delimited) throw tooWide(chunk.first + at, row.length, fields.length);
+        const known: Field[] = fields;
+        fields = Array.from(row, (_, column) => known[column] ?? unnamedField(column));
+      }
+      if (delimited && row.length < fields.length && !fields[row.length]?.optional) {
+        short.count++;
+        short.first ||= chunk.first + at;
+      }
+      rows.push(row);
+    }
+    yield { fields, rows, fraction: chunk.fraction };
+  }
+  if (short.count === 0) return;
+  const message = `Fewer values than columns in ${counted(short.count, "row")}, first in row ${short.first}. The rest are empty.`;
+  warn({ code: "short_rows", message });
+}
+
+/** Joins the first chunks into one that is long enough to find the header in. */
+async function* withFullHead(grid: Grid): AsyncGenerator<GridChunk> {
+  let head: GridChunk | undefined;
+  let passed = false;
+  for await (const chunk of grid()) {
+    if (passed) {
+      yield chunk;
+      continue;
+    }
+    head = head ? { ...chunk, first: head.first, rows: head.rows.concat(chunk.rows) } : chunk;
+    const blank = head.rows.findIndex((row) => !row.every(isBlank));
+    head = blank < 0 ? undefined : { ...head, first: head.first + blank, rows: head.rows.slice(blank) };
+    if (!head || head.rows.length <= HEADER_ROWS) continue;
+    passed = true;
+    yield head;
+  }
+  if (!head) throw new Unreadable("bad_file", "it is empty.", "Export it again. A table needs at least a header row.");
+  if (!passed) yield head;
+}
+
+function readHead(rows: readonly Cell[][], warn: Warn): { fields: Field[]; start: number } {
+  const at = findHeader(rows);
+  const header = rows[at] ?? [];
+  const above = rows.slice(0, at).filter((row) => !row.every(isBlank));
+  if (above[0]) {
+    const message = `Left out ${counted(above.length, "row")} above the header, starting with ${shown(above[0])}.`;
+    warn({ code: "title_rows", message });
+  }
+  if (isHeaderless(header)) {
+    warn({ code: "no_header", message: "The first row holds values, not names, so the columns are numbered." });
+    return { fields: Array.from(header, (_, column) => unnamedField(column)), start: at };
+  }
+  if (filled(header).some((cell) => isValue(cell) && !/^\d{4}$/.test(labelOf(cell)))) {
+    warn({ code: "no_header", message: `${shown(header)} is taken as the header. If it is data, add a header row.` });
+  }
+  return { fields: fieldsOf(header, rows[at - 1] ?? []), start: at + 1 };
+}
+
+/** Whether some figure in `total`, the last row, is the sum of the two or more above it. */
+async function addsUp(batches: AsyncIterable<Batch>, total: readonly Cell[]): Promise<boolean> {
+  const sums = (["point", "comma"] as const).flatMap((decimal) => {
+    const read = (cell: Cell): number =>
+      Number(typeof cell === "string" ? readNumber(cell.trim(), decimal)?.digits : textOf(cell ?? "")) || 0;
+    return total.flatMap((cell, at) => (read(cell) ? [{ at, read, wanted: read(cell), sum: 0 }] : []));
+  });
+  let count = 0;
+  for await (const { rows } of batches) {
+    count += rows.length;
+    for (const column of sums) for (const row of rows) column.sum += column.read(row[column.at]);
+  }
+  // The total itself was added in too.
+  return count > 2 && sums.some(({ sum, wanted }) => Math.abs(sum - 2 * wanted) <= Math.abs(wanted) * 1e-4);
+}
+
+const tooWide = (row: number, values: number, columns: number): Unreadable =>
+  new Unreadable(
+    "bad_file",
+    `row ${row} has ${counted(values, "value")}, but the header has ${counted(columns, "column")}.`,
+    "Put quotes around any value in that row that holds the separator, or add the missing name to the header.",
+  );

@@ -1,0 +1,50 @@
+import { open } from "node:fs/promises";
+import { Unreadable } from "../../mirror/incoming.ts";
+
+export type TextChunk = { text: string; fraction: number };
+
+const CHUNK_BYTES = 64 * 1024;
+
+/** A file's text in pieces, without its byte-order mark. Bytes that do not fit the encoding are refused. */
+export async function* readText(path: string, encoding = "utf-8"): AsyncGenerator<TextChunk> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  const file = await open(path);
+  try {
+    const { size } = await file.stat();
+    const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let offset = 0, length = -1; length !== 0; offset += length) {
+      length = (await file.read(buffer, 0, CHUNK_BYTES, offset)).bytesRead;
+      const bytes = buffer.subarray(0, length);
+      let text: string;
+      try {
+        text = decoder.decode(bytes, { stream: length > 0 });
+      } catch {
+        throw notText(decoder.encoding, offset === 0 ? bytes : undefined);
+      }
+      // UTF-16 and binary files can be valid UTF-8, but text is never this full of zeros.
+      if (offset === 0 && text.split("\0").length > 2 + text.length / 10) throw notText(decoder.encoding, bytes);
+      if (text) yield { text, fraction: Math.min(1, (offset + length) / size) };
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+function notText(encoding: string, head: Buffer | undefined): Unreadable {
+  const start = head?.toString("latin1", 0, 4) ?? "";
+  if (start === "PK\x03\x04" || start === "\xd0\xcf\x11\xe0" || start === "%PDF" || start.startsWith("\x1f\x8b")) {
+    const hint = "If it is a workbook, save it as .xlsx. If it is an archive, unpack it.";
+    return new Unreadable("bad_file", "it is a workbook, an archive or a document, not text.", hint);
+  }
+  const utf16 = start.startsWith("\xff\xfe") || start[1] === "\0" ? "utf-16le" : "utf-16be";
+  const likely = /^(\xff\xfe|\xfe\xff)/.test(start) || start.includes("\0") ? utf16 : "windows-1252";
+  const name = encoding.toUpperCase();
+  if (encoding !== "utf-8") {
+    return new Unreadable("bad_encoding", `it is not ${name} text.`, "Give another --encoding, or save it as UTF-8.");
+  }
+  return new Unreadable(
+    "bad_encoding",
+    `it is not UTF-8 text. Its encoding is probably ${likely}.`,
+    `Connect it with --encoding ${likely} (or the encoding that it was saved in), or save it as UTF-8.`,
+  );
+}

@@ -1,0 +1,124 @@
+import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
+import { fail, type Outcome } from "../../contract/outcome.ts";
+import type { Problem } from "../../contract/problem.ts";
+import { Progress } from "../../contract/source.ts";
+import { leaseTable } from "../../jobs/leases.ts";
+import { packageFile } from "../../workspace/package-files.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { SourceKind } from "../kind.ts";
+import type { Aim, Job, JobFile, WorkerMessage } from "./job.ts";
+
+export type OnProgress = (progress: Progress) => void;
+export type Import = (kind: SourceKind, files: JobFile[], aim: Aim, onProgress?: OnProgress) => Promise<Outcome<void>>;
+
+export type Importer = {
+  /** Waits until no process is working on the source, then does `work` under its lease. */
+  exclusively<T>(slug: string, work: (run: Import) => Promise<Outcome<T>>): Promise<Outcome<T>>;
+  isBusy(slug: string): boolean;
+  progress(slug: string): Progress | undefined;
+  /** Stops running imports, which leaves their sources as they were. */
+  close(): Promise<void>;
+};
+
+/** A small young generation keeps memory flat. The old one is a ceiling for a file that cannot be streamed. */
+const RESOURCE_LIMITS = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 512 };
+const WAIT_MS = 50;
+const STOPPED = fail("busy", "Snappy OS stopped before the import ended.", "Nothing was changed. Run it again.");
+
+export function openImporter(workspace: Workspace): Importer {
+  const leases = leaseTable(workspace.db);
+  const leaseName = (slug: string): string => `import:${slug}`;
+  const workers = new Set<Worker>();
+  const running = new Set<Promise<unknown>>();
+  let closed = false;
+
+  function inWorker(kind: SourceKind, job: Job, onProgress: OnProgress): Promise<Outcome<void>> {
+    if (closed) return Promise.resolve(STOPPED);
+    const entry = packageFile(`dist/server/${kind.worker}.js`);
+    const worker = new Worker(entry, { workerData: job, resourceLimits: RESOURCE_LIMITS, execArgv: [] });
+    workers.add(worker);
+    let outcome: Outcome<void> = STOPPED;
+    let reading: JobFile | undefined;
+    let crash: NodeJS.ErrnoException | undefined;
+
+    return new Promise((resolve, reject) => {
+      worker.on("message", (message: WorkerMessage) => {
+        if (message.type === "progress") onProgress(message.progress);
+        else if (message.type === "done") outcome = message.outcome;
+        else reading = job.files.find(({ path }) => path === message.path);
+      });
+      worker.on("error", (error) => {
+        crash = error;
+      });
+      worker.on("exit", () => {
+        workers.delete(worker);
+        if (!crash) return resolve(outcome);
+        if (!reading || reading.problem) return reject(crash);
+        // The file that brought the worker down fails like any other, and its neighbours get their turn.
+        const problem = crashProblem(reading.path, crash);
+        const files = job.files.map((file) => (file === reading ? { ...file, problem } : file));
+        resolve(inWorker(kind, { ...job, files }, onProgress));
+      });
+    });
+  }
+
+  async function underLease<T>(slug: string, work: (run: Import) => Promise<Outcome<T>>): Promise<Outcome<T>> {
+    while (!closed) {
+      const lease = leases.acquire(leaseName(slug));
+      if (!lease) {
+        await sleep(WAIT_MS);
+        continue;
+      }
+      let imported = false;
+      try {
+        return await work((kind, files, aim, onProgress) => {
+          imported = true;
+          const { home, settings } = workspace;
+          const now = workspace.now().toISOString();
+          const job = { ...aim, slug, home, mirror: workspace.mirrorPath(slug), now, limits: settings.limits(), files };
+          return inWorker(kind, job, (progress) => {
+            lease.note(progress);
+            workspace.changes.announce("progress", slug);
+            onProgress?.(progress);
+          });
+        });
+      } finally {
+        lease.release();
+        if (imported) workspace.changes.announce("sources", slug);
+      }
+    }
+    return STOPPED;
+  }
+
+  return {
+    exclusively(slug, work) {
+      const done = underLease(slug, work).finally(() => running.delete(done));
+      running.add(done);
+      return done;
+    },
+    isBusy: (slug) => leases.held(leaseName(slug)) !== undefined,
+    progress(slug) {
+      const note = leases.held(leaseName(slug))?.note;
+      return note ? Progress.safeParse(note).data : undefined;
+    },
+    async close() {
+      closed = true;
+      await Promise.all([...workers].map((worker) => worker.terminate()));
+      await Promise.allSettled(running);
+    },
+  };
+}
+
+function crashProblem(path: string, crash: NodeJS.ErrnoException): Problem {
+  const start = `${basename(path)} cannot be imported:`;
+  if (crash.code !== "ERR_WORKER_OUT_OF_MEMORY") {
+    return { code: "internal", message: `${start} ${crash.message}`, hint: "This is a fault in Snappy OS. Report it." };
+  }
+  return {
+    code: "too_large",
+    message: `${start} reading it takes more than ${RESOURCE_LIMITS.maxOldGenerationSizeMb} MB of memory.`,
+    hint: "Export it as CSV or JSON Lines, with one record to a row.",
+  };
+}

@@ -1,0 +1,6 @@
+import { filesKind } from "./files/kind.ts";
+import type { SourceKind } from "./kind.ts";
+import { sqliteKind } from "./sqlite/kind.ts";
+
+/** `files` comes last because it claims everything, and says which formats it reads when it cannot. */
+export const SOURCE_KINDS: readonly SourceKind[] = [sqliteKind, filesKind];

@@ -1,0 +1,64 @@
+import { choicesHint } from "../contract/nearest.ts";
+import { type Failure, fail, type Outcome, ok } from "../contract/outcome.ts";
+import type { Catalog } from "../mirror/catalog.ts";
+import type { Core } from "./core.ts";
+import type { OnProgress } from "./import/importer.ts";
+import type { JobFile } from "./import/job.ts";
+import type { SourceKind } from "./kind.ts";
+import { hasChanged, surveyFiles } from "./survey.ts";
+
+export type RefreshOptions = {
+  only?: string;
+  full?: boolean;
+  /** Tries failed files again although they have not changed: a lock may be gone, or a limit raised. */
+  retry?: boolean;
+};
+
+/** Imports the files of a source that are due. With none due it costs a `stat` for each, and takes no lease. */
+export async function refresh(
+  core: Core,
+  slug: string,
+  options: RefreshOptions,
+  onProgress?: OnProgress,
+): Promise<Outcome<void>> {
+  const first = dueFiles(core, slug, options);
+  if (!first.ok) return first;
+  const leftovers = () => !core.importer.isBusy(slug) && core.mirrors.hasStaging(slug);
+  if (first.value.files.length === 0 && !leftovers()) return ok(undefined);
+
+  return core.importer.exclusively(slug, async (run) => {
+    // Whoever held the lease may have done the work, or removed the source.
+    const due = dueFiles(core, slug, options);
+    if (!due.ok) return due;
+    const { kind, files } = due.value;
+    if (files.length === 0 && !core.mirrors.hasStaging(slug)) return ok(undefined);
+    return run(kind, files, { aim: "refresh", only: options.only, prune: options.full }, onProgress);
+  });
+}
+
+function dueFiles(
+  { workspace, kinds, registry, mirrors }: Core,
+  slug: string,
+  { only, full, retry }: RefreshOptions,
+): Outcome<{ kind: SourceKind; files: JobFile[] }> {
+  const entry = registry.get(slug);
+  if (!entry.ok) return entry;
+  const kind = kinds.find(({ name }) => name === entry.value.kind);
+  if (!kind) return fail("newer_format", `${slug} is a source of an unknown kind.`, "Upgrade Snappy OS.");
+  const catalog = mirrors.catalog(slug);
+  if (!catalog.ok) return catalog;
+
+  const tables = catalog.value.tables.filter(({ name }) => only === undefined || name === only);
+  if (only !== undefined && tables.length === 0) return noSuchTable(slug, only, catalog.value);
+  const files = surveyFiles(workspace, kind, entry.value, catalog.value).filter((file) => {
+    const followers = tables.filter(({ origin }) => origin?.path === file.path);
+    if (only !== undefined && followers.length === 0) return false;
+    return full || hasChanged(file, { ...catalog.value, tables }) || (retry && followers.some((it) => it.problem));
+  });
+  return ok({ kind, files });
+}
+
+export function noSuchTable(slug: string, table: string, { tables }: Catalog): Failure {
+  const names = tables.map(({ name }) => name);
+  return fail("not_found", `${slug} has no table named "${table}".`, choicesHint(table, names, "tables"));
+}
