@@ -1,0 +1,133 @@
+import { type ReactElement, type ReactNode, useEffect, useId, useReducer, useRef, useState } from "react";
+import { type DataState, worstState } from "../../../src/contract/source.ts";
+import type { Formats } from "../../../src/lang/formats.ts";
+import { useFormats } from "../reader.ts";
+import type { Query } from "../runtime/frame.ts";
+import { Details } from "./details.tsx";
+import { type Notice, noticesOf } from "./notices.ts";
+import "./chrome.css";
+
+type Props = {
+  phase: "streaming" | "draft" | "stored";
+  busy: boolean;
+  queries: Query[];
+  /** About the surface itself. Those about its data are worked out here. */
+  notices: Notice[];
+  actions: ReactNode;
+  onRefresh: () => void;
+};
+
+type Status = { tone: "good" | "warn" | "bad" | "busy" | "quiet"; words: string; asOf?: string };
+
+const TICK_MS = 15_000;
+const STATES: Record<DataState, Status> = {
+  auth_expired: { tone: "bad", words: "Signed out" },
+  error: { tone: "bad", words: "Source failing" },
+  stale: { tone: "warn", words: "Out of date" },
+  cached: { tone: "good", words: "" },
+  live: { tone: "good", words: "Live" },
+  empty: { tone: "quiet", words: "No rows" },
+};
+
+function statusOf({ phase, busy, queries }: Props): Status {
+  if (phase === "streaming") return { tone: "busy", words: "Composing…" };
+  if (phase === "draft") return { tone: "quiet", words: "Draft, with no data read" };
+  const results = queries.flatMap(({ state }) => (state.status === "ready" ? [state.result] : []));
+  if (queries.some(({ state }) => state.status === "failed")) {
+    return { tone: "bad", words: results.length > 0 ? "Some data could not be read" : "The data could not be read" };
+  }
+  if (busy) return { tone: "busy", words: "Reading…" };
+  if (!results.some(({ sources }) => sources.length > 0)) return { tone: "quiet", words: "Reads no source" };
+  const [asOf] = results.flatMap((result) => result.asOf ?? []).sort((a, b) => Date.parse(a) - Date.parse(b));
+  return { ...STATES[worstState(results.map(({ state }) => state))], asOf };
+}
+
+function age(asOf: string, formats: Formats): string {
+  return Date.now() - Date.parse(asOf) < 60_000 ? "just now" : formats.ago(asOf);
+}
+
+/** The host's account of a surface's data. It lies outside the stage, where nothing authored can style or cover it. */
+export function Chrome(props: Props): ReactElement {
+  const { phase, queries, actions, onRefresh } = props;
+  const formats = useFormats();
+  const detailsId = useId();
+  const [open, setOpen] = useState(false);
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
+  useEffect(() => {
+    const timer = setInterval(tick, TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
+
+  const { tone, words, asOf } = statusOf(props);
+  const notices = [...noticesOf(queries, formats), ...props.notices];
+  const slugs = queries.flatMap(({ state }) => (state.status === "ready" ? state.result.sources : []));
+  const sources = [...new Set(slugs.map(({ source }) => source))].join(", ");
+  const refreshing = queries.some(({ state }) => state.status !== "loading" && state.refreshing);
+  const reading = phase === "stored" && queries.length > 0;
+
+  return (
+    <div className="sf-chrome">
+      <div className="sf-bar">
+        <p className="sf-status" data-tone={tone}>
+          <span className="sf-state" role="status">
+            {words}
+          </span>
+          {asOf && (
+            <time dateTime={asOf} title={formats.date(asOf)}>
+              {words ? "read" : "Read"} {age(asOf, formats)}
+              <span className="sf-from"> from {sources}</span>
+            </time>
+          )}
+        </p>
+        {reading && (
+          <>
+            <button
+              type="button"
+              className="sf-tool"
+              aria-label="Refresh"
+              title="Refresh"
+              data-spinning={refreshing}
+              onClick={onRefresh}
+            >
+              <svg viewBox="0 0 16 16" aria-hidden="true">
+                <path d="M13.5 8a5.5 5.5 0 1 1-1.7-3.97M12.4 1.6v2.9H9.5" />
+              </svg>
+            </button>
+            <button
+              type="button"
+              className="sf-tool"
+              aria-expanded={open}
+              aria-controls={detailsId}
+              onClick={() => setOpen(!open)}
+            >
+              Details
+              <svg viewBox="0 0 16 16" aria-hidden="true">
+                <path d="m4.5 6.5 3.5 3.5 3.5-3.5" />
+              </svg>
+            </button>
+          </>
+        )}
+        {actions && <div className="sf-actions">{actions}</div>}
+      </div>
+      <div className="sf-notices" aria-live="polite">
+        {notices.map((notice) => (
+          <NoticeLine key={notice.title + notice.detail} notice={notice} />
+        ))}
+      </div>
+      {reading && open && <Details id={detailsId} queries={queries} />}
+    </div>
+  );
+}
+
+function NoticeLine({ notice }: { notice: Notice }): ReactElement {
+  const line = useRef<HTMLParagraphElement>(null);
+  useEffect(() => {
+    if (notice.urgent) line.current?.scrollIntoView({ block: "nearest" });
+  }, [notice]);
+
+  return (
+    <p ref={line} className="sf-notice" data-tone={notice.tone} role={notice.tone === "bad" ? "alert" : undefined}>
+      <strong>{notice.title}</strong> {notice.detail}
+    </p>
+  );
+}

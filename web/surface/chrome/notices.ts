@@ -1,0 +1,76 @@
+import type { TableState } from "../../../src/contract/read.ts";
+import type { Formats } from "../../../src/lang/formats.ts";
+import type { Query } from "../runtime/frame.ts";
+
+export type Notice = {
+  tone: "bad" | "warn" | "quiet";
+  title: string;
+  detail?: string;
+  /** It answers a gesture, so it is brought into view. */
+  urgent?: boolean;
+};
+
+export const WRITES_DECLARED: Notice = {
+  tone: "quiet",
+  title: "This screen has buttons that change data.",
+  detail: "Snappy OS cannot run changes yet, so they send nothing.",
+};
+
+export const WRITE_REFUSED: Notice = {
+  tone: "warn",
+  title: "Nothing was changed.",
+  detail: "That button declares a change to your data, and Snappy OS cannot run changes yet.",
+  urgent: true,
+};
+
+export const NO_ASK: Notice = {
+  tone: "warn",
+  title: "Nothing was asked.",
+  detail: "That button asks the assistant, which is not available on this page.",
+  urgent: true,
+};
+
+export const drawingNotice = (detail: string): Notice => ({
+  tone: "bad",
+  title: "Part of this screen could not be drawn.",
+  detail,
+});
+
+export const tableName = ({ source, table }: TableState): string => `${source}.${table}`;
+
+/** "1,000 of 5,366 rows", for a result that holds fewer than matched. */
+export function extent({ rows, total }: { rows: unknown[]; total: number | null }, formats: Formats): string {
+  return `${formats.number(rows.length)} of ${total === null ? "more" : formats.number(total)} rows`;
+}
+
+/** What a reader must know before trusting the figures, worst first and each said once. */
+export function noticesOf(queries: Query[], formats: Formats): Notice[] {
+  const notices = queries.flatMap(({ state }): Notice[] => {
+    if (state.status === "loading") return [];
+    if (state.status === "failed") return [{ tone: "bad", title: state.problem.message, detail: state.problem.hint }];
+
+    const { result } = state;
+    const found = result.sources.flatMap((table) => tableNotices(table, formats));
+    if (result.truncated) {
+      const tables = result.sources.map(tableName).join(", ");
+      found.push({ tone: "warn", title: `Showing ${extent(result, formats)}`, detail: tables && `from ${tables}.` });
+    }
+    return [...found, ...(result.warnings ?? []).map(({ message }): Notice => ({ tone: "warn", title: message }))];
+  });
+  const distinct = [...new Map(notices.map((notice) => [notice.title + notice.detail, notice])).values()];
+  return distinct.sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
+}
+
+function tableNotices(table: TableState, formats: Formats): Notice[] {
+  const name = tableName(table);
+  const detail = `${table.cause ?? ""} These rows were read ${formats.ago(table.asOf)}.`.trim();
+  const notices: Notice[] = [];
+  if (table.state === "auth_expired") notices.push({ tone: "bad", title: `${table.source} is signed out.`, detail });
+  if (table.state === "error") notices.push({ tone: "bad", title: `${name} is failing.`, detail });
+  if (table.state === "stale") notices.push({ tone: "warn", title: `${name} is out of date.`, detail });
+  if (table.state === "empty") notices.push({ tone: "quiet", title: `${name} has no rows.` });
+  if (!table.complete) {
+    notices.push({ tone: "warn", title: `Only part of ${name} is here.`, detail: "Counts and totals may be too low." });
+  }
+  return notices;
+}

@@ -1,0 +1,37 @@
+import { useSyncExternalStore } from "react";
+import { createFormats, type Formats } from "../../src/lang/formats.ts";
+import { call } from "../api.ts";
+import { onChanges } from "../changes.ts";
+
+const listeners = new Set<() => void>();
+let timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+let formats = createFormats({ timeZone });
+let stopListening: (() => void) | undefined;
+
+async function followSettings(): Promise<void> {
+  // Until the settings can be read, the browser's own zone is the best there is.
+  const settings = await call("settings.show", {}).catch(() => undefined);
+  if (!settings || settings.timeZone === timeZone) return;
+  timeZone = settings.timeZone;
+  formats = createFormats({ timeZone });
+  for (const listener of listeners) listener();
+}
+
+function subscribe(listener: () => void): () => void {
+  if (listeners.size === 0) {
+    void followSettings();
+    stopListening = onChanges((changes) => {
+      if (changes.some(({ topic }) => topic === "settings")) void followSettings();
+    });
+  }
+  listeners.add(listener);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size === 0) stopListening?.();
+  };
+}
+
+/** Numbers and dates in the browser's locale and the workspace's time zone. */
+export function useFormats(): Formats {
+  return useSyncExternalStore(subscribe, () => formats);
+}

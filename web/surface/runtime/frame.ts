@@ -1,0 +1,100 @@
+import {
+  type ASTNode,
+  type ElementNode,
+  type EvaluationContext,
+  evaluate,
+  evaluateRoot,
+  type Library,
+  type OpenUIError,
+  type ParseResult,
+} from "#openui/core";
+import type { Args, Binding } from "../../../src/contract/read.ts";
+import { FAILED, LOADING, PARTIAL, type Withheld } from "../../../src/lang/withheld.ts";
+import { keyOf, type ReadState } from "./reads.ts";
+import { WITHHELD_REFS, withhold } from "./withhold.ts";
+
+export type Query = {
+  name: string;
+  /** Absent while the query waits for another, or for the program to be finished. */
+  binding?: Binding;
+  refreshSeconds?: number;
+  state: ReadState;
+};
+
+/** Everything that is on screen at one moment: the evaluated tree, and the reads that it was computed from. */
+export type Frame = { root: ElementNode | null; queries: Query[]; errors: OpenUIError[] };
+
+export type Runtime = { library: Library<unknown> } & Pick<EvaluationContext, "functions" | "actions">;
+
+export type Inputs = {
+  program: ParseResult;
+  runtime: Runtime;
+  getState: (name: string) => unknown;
+  /** Absent until the program may read. */
+  reads: ReadonlyMap<string, ReadState> | undefined;
+};
+
+const WAITING: ReadState = { status: "loading" };
+
+function open({ program, runtime, getState, reads }: Inputs) {
+  const queries = new Map<string, Query>();
+  const context: EvaluationContext = {
+    functions: runtime.functions,
+    actions: runtime.actions,
+    getState,
+    resolveRef(name) {
+      const state = query(name)?.state;
+      if (state) return state.status === "ready" ? state.result : null;
+      // The only other name is a mutation's, and none has run.
+      return WITHHELD_REFS.get(name) ?? { status: "idle" };
+    },
+  };
+  const valueIn = (node: ASTNode | null): unknown => (node ? evaluate(node, context) : undefined);
+
+  function query(name: string): Query | undefined {
+    if (queries.has(name)) return queries.get(name);
+    const statement = program.queryStatements.find(({ statementId }) => statementId === name);
+    if (!statement) return undefined;
+    // Filed before its inputs are looked at, so that a cycle waits instead of recursing.
+    const found: Query = { name, state: WAITING };
+    queries.set(name, found);
+    if (!reads) return found;
+
+    const inputs = (statement.waitFor ?? []).map((input) => query(input)?.state ?? WAITING);
+    const blocked = inputs.find(({ status }) => status === "failed") ?? inputs.find(({ status }) => status !== "ready");
+    if (blocked) return Object.assign(found, { state: blocked });
+
+    const binding = { handle: String(valueIn(statement.toolAST)), args: (valueIn(statement.argsAST) ?? {}) as Args };
+    const refreshSeconds = Number(valueIn(statement.refreshAST)) || undefined;
+    return Object.assign(found, { binding, refreshSeconds, state: reads.get(keyOf(binding)) ?? WAITING });
+  }
+
+  function stateOf(name: string): Withheld | undefined {
+    const state = query(name)?.state ?? WAITING;
+    if (state.status === "ready") return state.result.truncated ? PARTIAL : undefined;
+    return state.status === "failed" ? FAILED : LOADING;
+  }
+
+  return { context, query, stateOf };
+}
+
+/** Evaluates a program against the answers that belong to its present state. A query's defaults are never used. */
+export function evaluateFrame(inputs: Inputs): Frame {
+  const { program, runtime } = inputs;
+  const { context, query, stateOf } = open(inputs);
+  const errors: OpenUIError[] = [];
+  const queries = program.queryStatements.flatMap(({ statementId }) => query(statementId) ?? []);
+  const root = evaluateRoot(
+    { ...program, root: withhold(program.root, stateOf), rootExpression: withhold(program.rootExpression, stateOf) },
+    { ctx: context, library: runtime.library, store: null, errors },
+  );
+  // A root that is chosen by data is no component until the data has come.
+  const settled = queries.every(({ state }) => state.status === "ready");
+  return { root, queries, errors: errors.filter(({ code }) => settled || code !== "no-root") };
+}
+
+/** The value of one expression, or a marker when it cannot be known now. */
+export function evaluateNow(node: ASTNode, inputs: Inputs): unknown {
+  const { context, stateOf } = open(inputs);
+  return evaluate(withhold(node, stateOf), context);
+}

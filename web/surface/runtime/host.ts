@@ -1,0 +1,21 @@
+import { createContext, useContext } from "react";
+import type { Query } from "./frame.ts";
+
+/** What a component may ask of the surface around it. */
+export type Host = {
+  /** The program is finished and stored, so its queries and actions may run. */
+  live: boolean;
+  queries: Query[];
+  /** Runs a button's action. `answers` are the filled fields of its form, one to a line. */
+  run: (action: unknown, label: string, answers: string[]) => void;
+  /** Shows the address to the person, who decides whether it opens. */
+  openLink: (address: string) => void;
+};
+
+export const HostContext = createContext<Host | undefined>(undefined);
+
+export function useHost(): Host {
+  const host = useContext(HostContext);
+  if (!host) throw new Error("A surface's component was drawn outside SurfaceView.");
+  return host;
+}

@@ -1,0 +1,34 @@
+import { isElementNode } from "#openui/core";
+import type { ReadResult } from "../../../src/contract/read.ts";
+import { ApiError, call } from "../../api.ts";
+import type { Read } from "./reads.ts";
+import { isExpression } from "./withhold.ts";
+
+/** Reads through the gate on behalf of a stored surface. */
+export const readFor =
+  (surface: string | undefined): Read =>
+  async ({ handle, args }, signal) => {
+    // Only a compact read leaves fields out.
+    const result = (await call("read", { handle, args, surface }, signal)) as ReadResult;
+    const unread = result.sources.find(({ state, asOf }) => !asOf && (state === "error" || state === "auth_expired"));
+    if (unread) {
+      // A table that was never loaded counts zero rows, which is no fact about the source.
+      throw new ApiError({
+        code: "partial",
+        message: `${unread.source}.${unread.table} has never been read. ${unread.cause ?? ""}`.trim(),
+        hint: "Open Sources to mend it.",
+      });
+    }
+    for (const row of result.rows) defuse(row);
+    return result;
+  };
+
+/** OpenUI tells its own nodes by their shape, so JSON from a source that has such a shape is kept as text. */
+function defuse(holder: object): void {
+  for (const [key, value] of Object.entries(holder)) {
+    if (typeof value !== "object" || value === null) continue;
+    if (isElementNode(value) || isExpression(value) || "__reactive" in value) {
+      Reflect.set(holder, key, JSON.stringify(value));
+    } else defuse(value);
+  }
+}

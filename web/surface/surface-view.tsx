@@ -1,0 +1,140 @@
+import "./jitless.ts";
+import { type ReactElement, type ReactNode, useMemo, useState } from "react";
+import type { OpenUIError, ParseResult } from "#openui/core";
+import { Renderer, useRenderNode, useTriggerAction } from "#openui/react";
+import { normalizeLang } from "../../src/lang/normalize.ts";
+import { FAILED, LOADING } from "../../src/lang/withheld.ts";
+import { Chrome } from "./chrome/chrome.tsx";
+import { LinkDialog } from "./chrome/link-dialog.tsx";
+import { drawingNotice, NO_ASK, type Notice, WRITE_REFUSED, WRITES_DECLARED } from "./chrome/notices.ts";
+import { runtimeFor } from "./components/library.ts";
+import { Placeholder } from "./components/placeholder.tsx";
+import { useFormats } from "./reader.ts";
+import { evaluateNow, type Runtime } from "./runtime/frame.ts";
+import { type Host, HostContext } from "./runtime/host.ts";
+import { runAction } from "./runtime/run-action.ts";
+import { useFrame } from "./runtime/use-frame.ts";
+import { useThrottled } from "./runtime/use-throttled.ts";
+import { declaresWrites } from "./runtime/withhold.ts";
+import "./surface.css";
+
+type Props = {
+  lang: string;
+  /** The stored surface that `lang` is. Nothing is read without it. */
+  surfaceId?: string;
+  streaming?: boolean;
+  /** Drawn in the chrome's bar. */
+  actions?: ReactNode;
+  onAsk?: (text: string) => void;
+};
+
+/** OpenUI's streaming parser is quadratic in the number of updates. */
+const STREAM_PAINT_MS = 120;
+
+const NO_PROGRAM: ParseResult = {
+  root: null,
+  meta: { incomplete: true, unresolved: [], orphaned: [], statementCount: 0, errors: [] },
+  stateDeclarations: {},
+  queryStatements: [],
+  mutationStatements: [],
+};
+
+/**
+ * A Lang program, drawn under the host's chrome. OpenUI's Renderer parses it, keeps its state and draws its elements.
+ * It gets no tool provider, because it would show defaults and old rows in place of a read that is late or failed.
+ */
+export function SurfaceView({ lang, surfaceId, streaming = false, actions, onAsk }: Props): ReactElement {
+  const runtime = runtimeFor(useFormats());
+  const latest = useThrottled(lang, streaming ? STREAM_PAINT_MS : 0);
+  const text = useMemo(
+    () => (surfaceId && !streaming ? latest : normalizeLang(latest)),
+    [latest, surfaceId, streaming],
+  );
+  const [parsed, setParsed] = useState({ program: NO_PROGRAM, text: "", streaming: true });
+  const [errors, setErrors] = useState<OpenUIError[]>([]);
+  // The parse arrives one render late, and the program before it must not read under this surface's name.
+  const current = parsed.text === text && !parsed.streaming && !streaming;
+
+  return (
+    <Renderer.Root
+      response={text}
+      library={runtime.library}
+      isStreaming={streaming}
+      publishObservability={false}
+      onParseResult={(program) => setParsed({ program: program ?? NO_PROGRAM, text, streaming })}
+      onError={setErrors}
+    >
+      <Surface
+        program={parsed.program}
+        runtime={runtime}
+        surfaceId={current ? surfaceId : undefined}
+        phase={streaming ? "streaming" : surfaceId ? "stored" : "draft"}
+        // The Renderer's other errors come from its own evaluation, which has no data.
+        errors={errors.filter(({ source, code }) => source === "parser" || code === "render-error")}
+        actions={actions}
+        onAsk={onAsk}
+      />
+    </Renderer.Root>
+  );
+}
+
+type SurfaceProps = Pick<Props, "surfaceId" | "actions" | "onAsk"> & {
+  program: ParseResult;
+  runtime: Runtime;
+  phase: "streaming" | "draft" | "stored";
+  errors: OpenUIError[];
+};
+
+function Surface({ program, runtime, surfaceId, phase, errors, actions, onAsk }: SurfaceProps): ReactElement {
+  const renderNode = useRenderNode();
+  const triggerAction = useTriggerAction();
+  const { frame, inputs, reads } = useFrame(program, runtime, surfaceId);
+  const [link, setLink] = useState<string>();
+  const [refusal, setRefusal] = useState<Notice>();
+  const { root, queries } = frame;
+  const live = surfaceId !== undefined;
+
+  const host = useMemo(
+    (): Host => ({
+      live,
+      queries,
+      openLink: setLink,
+      run(action, label, answers) {
+        setRefusal(undefined);
+        runAction(action, label, answers, {
+          evaluate: (node) => evaluateNow(node, inputs),
+          changeState: (step) => void triggerAction(label, undefined, { steps: [step] }),
+          refresh: (name) => reads.refresh(queries.find((query) => query.name === name)?.binding),
+          ask: onAsk ?? (() => setRefusal(NO_ASK)),
+          openLink: setLink,
+          refuseWrite: () => setRefusal({ ...WRITE_REFUSED }),
+        });
+      },
+    }),
+    [live, queries, inputs, reads, triggerAction, onAsk],
+  );
+
+  const fault = live ? (errors[0] ?? frame.errors[0]) : undefined;
+  const writes = useMemo(() => live && declaresWrites(program), [live, program]);
+  const notices = [refusal ?? (writes ? WRITES_DECLARED : undefined), fault && drawingNotice(fault.message)];
+  const busy = phase !== "draft" && (!live || queries.some(({ state }) => state.status === "loading"));
+
+  return (
+    <div className="sf-surface" data-phase={phase}>
+      <Chrome
+        phase={phase}
+        busy={busy}
+        queries={queries}
+        notices={notices.filter((notice) => notice !== undefined)}
+        actions={actions}
+        onRefresh={() => reads.refresh()}
+      />
+      <div className="sf-stage" aria-busy={busy}>
+        <HostContext value={host}>
+          {root ? renderNode(root) : <Placeholder reason={busy ? LOADING : FAILED} />}
+        </HostContext>
+      </div>
+      {link !== undefined && <LinkDialog address={link} onClose={() => setLink(undefined)} />}
+    </div>
+  );
+}

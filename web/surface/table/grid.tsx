@@ -1,0 +1,186 @@
+import { type ReactElement, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { MISSING } from "../../../src/lang/formats.ts";
+import { textWidth } from "../text-width.ts";
+import { type GridColumn, type Sort, sampleOf, sortedRows } from "./columns.ts";
+import "./table.css";
+
+type Props = {
+  columns: GridColumn[];
+  rowCount: number;
+  /** With `onSort`, the rows come already in this order. Without it, the grid sorts them itself. */
+  sort?: Sort | null;
+  onSort?: (sort: Sort | undefined) => void;
+  /** The most that it takes before it scrolls. */
+  height?: number | string;
+  /** Draws a cell that is no plain value, and returns undefined for one that is. */
+  drawCell?: (value: unknown) => ReactNode;
+  /** Shown under the header when there are no rows. */
+  blank: ReactNode;
+};
+
+/** Up to here every row is in the page, where the browser can find and print it. */
+const ALL_ROWS = 120;
+const OVERSCAN = 12;
+const CELL_PADDING = 26;
+const WIDEST = 360;
+
+function widthOf({ label, values, kind, show, padding = 0 }: GridColumn): number {
+  const header = Math.min(textWidth(label, 12) + 16, WIDEST);
+  const sample = sampleOf(values);
+  // A clipped figure is a wrong figure, so the largest and the smallest are always measured.
+  const numbers = kind === "number" ? values.map(Number).filter(Number.isFinite) : [];
+  if (numbers.length > 0) sample.push(Math.min(...numbers), Math.max(...numbers));
+  const longest = sample.map(show).sort((a, b) => b.length - a.length);
+  const widths = longest.slice(0, 12).map((text) => textWidth(text.slice(0, 80), kind === "json" ? 15 : 13));
+  return Math.ceil(Math.min(Math.max(header, ...widths), WIDEST)) + CELL_PADDING + padding;
+}
+
+/** Figures start with the largest, and text from A. A third press restores the given order. */
+function nextSort({ key, kind }: GridColumn, sort: Sort | null | undefined): Sort | undefined {
+  const [first, second] = kind === "number" ? (["desc", "asc"] as const) : (["asc", "desc"] as const);
+  if (sort?.column !== key) return { column: key, direction: first };
+  return sort.direction === first ? { column: key, direction: second } : undefined;
+}
+
+/** A table that keeps only the rows in view in the page. */
+export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...given }: Props): ReactElement {
+  const scroller = useRef<HTMLDivElement>(null);
+  const [ownSort, setOwnSort] = useState(given.sort ?? undefined);
+  const [top, setTop] = useState(0);
+  const [rowHeight, setRowHeight] = useState(36);
+  const [opened, setOpened] = useState<{ columns: GridColumn[]; label: string; value: unknown }>();
+  const sort = given.onSort ? given.sort : ownSort;
+
+  const widths = useMemo(() => columns.map(widthOf), [columns]);
+  const sortBy = given.onSort ? undefined : columns.find(({ key }) => key === ownSort?.column);
+  const order = useMemo(
+    () => sortBy && ownSort && sortedRows(sortBy.values, rowCount, ownSort.direction),
+    [sortBy, ownSort, rowCount],
+  );
+
+  const windowed = rowCount > ALL_ROWS;
+  const inView = Math.ceil((typeof height === "number" ? height : window.screen.height) / rowHeight) + 2 * OVERSCAN;
+  const first = windowed ? Math.max(0, Math.min(top - OVERSCAN, rowCount - inView)) : 0;
+  const end = windowed ? Math.min(rowCount, first + inView) : rowCount;
+
+  // Cells that hold components can make rows taller.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: new columns are the reason to measure again.
+  useLayoutEffect(() => {
+    const measured = scroller.current?.querySelector<HTMLElement>("tbody tr[aria-rowindex]")?.offsetHeight;
+    if (measured) setRowHeight(measured);
+  }, [columns]);
+
+  function cell(column: GridColumn, row: number, width: number): ReactNode {
+    const value = (column.cells ?? column.values)[row];
+    if (value === null || value === undefined) return <span className="sf-null">{MISSING}</span>;
+    const drawn = drawCell?.(value);
+    if (drawn !== undefined) return drawn;
+    const text = column.show(value);
+    const fits = column.kind === "number" || text.length < 12 || textWidth(text.slice(0, 200), 13) <= width - 24;
+    if (fits && typeof value !== "object" && !text.includes("\n")) return text;
+    return (
+      <button type="button" className="sf-more" onClick={() => setOpened({ columns, label: column.label, value })}>
+        {text.slice(0, 300)}
+      </button>
+    );
+  }
+
+  return (
+    <div className="sf-table">
+      <div
+        ref={scroller}
+        className="sf-scroller"
+        style={{ maxHeight: height }}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
+        tabIndex={0}
+        onScroll={({ currentTarget }) => windowed && setTop(Math.floor(currentTarget.scrollTop / rowHeight / 4) * 4)}
+      >
+        <table aria-rowcount={rowCount + 1} style={{ minWidth: widths.reduce((sum, width) => sum + width, 0) }}>
+          <thead>
+            <tr aria-rowindex={1}>
+              {columns.map((column, place) => (
+                <th
+                  key={column.key}
+                  scope="col"
+                  data-kind={column.kind}
+                  style={{ width: widths[place] }}
+                  aria-sort={sort?.column === column.key ? `${sort.direction}ending` : undefined}
+                >
+                  {column.kind === "action" ? (
+                    <span>{column.label}</span>
+                  ) : (
+                    <button
+                      type="button"
+                      title={column.label}
+                      onClick={() => {
+                        (given.onSort ?? setOwnSort)(nextSort(column, sort));
+                        scroller.current?.scrollTo({ top: 0 });
+                      }}
+                    >
+                      <span>{column.label}</span>
+                      <svg viewBox="0 0 12 12" aria-hidden="true">
+                        <path d="M6 2v8M3 7l3 3 3-3" />
+                      </svg>
+                    </button>
+                  )}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            <Spacer height={first * rowHeight} />
+            {Array.from({ length: end - first }, (_, offset) => {
+              const row = order?.[first + offset] ?? first + offset;
+              return (
+                <tr key={row} aria-rowindex={first + offset + 2}>
+                  {columns.map((column, place) => (
+                    <td key={column.key} data-kind={column.kind}>
+                      {cell(column, row, widths[place] ?? 0)}
+                    </td>
+                  ))}
+                </tr>
+              );
+            })}
+            <Spacer height={(rowCount - end) * rowHeight} />
+          </tbody>
+        </table>
+        {rowCount === 0 && <div className="sf-table-blank">{blank}</div>}
+      </div>
+      {opened?.columns === columns && <WholeValue {...opened} onClose={() => setOpened(undefined)} />}
+    </div>
+  );
+}
+
+function Spacer({ height }: { height: number }): ReactNode {
+  // biome-ignore lint/a11y/noAriaHiddenOnFocusable: a row takes no focus.
+  return height > 0 && <tr aria-hidden="true" style={{ height }} />;
+}
+
+function WholeValue({ label, value, onClose }: { label: string; value: unknown; onClose: () => void }): ReactElement {
+  const close = useRef<HTMLButtonElement>(null);
+  const opener = useRef<Element>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each value that is opened takes the focus.
+  useLayoutEffect(() => {
+    opener.current = document.activeElement;
+    close.current?.focus();
+  }, [value]);
+
+  function dismiss(): void {
+    if (opener.current instanceof HTMLElement) opener.current.focus();
+    onClose();
+  }
+
+  return (
+    <section className="sf-whole" aria-label={label} onKeyDown={({ key }) => key === "Escape" && dismiss()}>
+      <header>
+        {label}
+        <button ref={close} type="button" onClick={dismiss}>
+          Close
+        </button>
+      </header>
+      <pre data-json={typeof value === "object"}>
+        {typeof value === "object" ? JSON.stringify(value, null, 2) : String(value)}
+      </pre>
+    </section>
+  );
+}
