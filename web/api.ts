@@ -1,5 +1,6 @@
 import type { Output, Reply, Request, VerbName } from "../src/contract/api.ts";
 import type { Problem } from "../src/contract/problem.ts";
+import { createStore } from "./store.ts";
 
 const TOKEN_KEY = "snappy.token";
 
@@ -10,13 +11,16 @@ export const session = {
   headers: (): Record<string, string> => ({ authorization: `Bearer ${session.token() ?? ""}` }),
 };
 
+/** How the last request found the server. */
+export const connection = createStore<"open" | "away" | "signed_out">("open");
+
 export class ApiError extends Error {
   constructor(readonly problem: Problem) {
     super(problem.message);
   }
 }
 
-const UNREACHABLE: Problem = {
+export const UNREACHABLE: Problem = {
   code: "source_error",
   message: "Snappy OS is not running.",
   hint: "Start it again with snappy-os. This page reconnects by itself.",
@@ -27,17 +31,24 @@ export function problemOf(error: unknown): Problem {
   return { code: "internal", message: String(error), hint: "Reload the page." };
 }
 
+/** Sends a verb's request, and gives the response unread. */
+export function post<N extends VerbName>(verb: N, request: Request<N>, signal?: AbortSignal): Promise<Response> {
+  const headers = { ...session.headers(), "content-type": "application/json" };
+  return fetch(`/api/${verb}`, { method: "POST", headers, body: JSON.stringify(request), signal });
+}
+
 /** Calls a verb, and throws an `ApiError` when it refuses or the server is away. */
 export async function call<N extends VerbName>(verb: N, request: Request<N>, signal?: AbortSignal): Promise<Output<N>> {
   let reply: Reply<N>;
   try {
-    const headers = { ...session.headers(), "content-type": "application/json" };
-    reply = await (
-      await fetch(`/api/${verb}`, { method: "POST", headers, body: JSON.stringify(request), signal })
-    ).json();
+    reply = await (await post(verb, request, signal)).json();
   } catch (error) {
-    throw signal?.aborted ? error : new ApiError(UNREACHABLE);
+    if (signal?.aborted) throw error;
+    if (connection.get() === "open") connection.set("away");
+    throw new ApiError(UNREACHABLE);
   }
+  // A spent sign-in link says nothing about the token that this browser already holds.
+  if (verb !== "session.open") connection.set(!reply.ok && reply.error.code === "signed_out" ? "signed_out" : "open");
   if (!reply.ok) throw new ApiError(reply.error);
   return reply;
 }

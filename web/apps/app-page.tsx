@@ -1,0 +1,44 @@
+import type { ReactElement } from "react";
+import { call } from "../api.ts";
+import { AskBox } from "../ask/ask-box.tsx";
+import { orToast, useAsk } from "../ask/use-ask.ts";
+import { useVerb } from "../queries.ts";
+import { SurfaceView } from "../surface/surface-view.tsx";
+import { Page } from "../ui/page.tsx";
+import { RemoveButton } from "../ui/remove-button.tsx";
+import { Loaded } from "../ui/states.tsx";
+
+export default function AppPage({ slug }: { slug: string }): ReactElement {
+  const shown = useVerb("apps.show", { slug });
+  const model = useVerb("settings.show", {}).data?.model;
+  const ask = useAsk({ app: slug });
+  const app = shown.data?.app;
+
+  const actions = app && (
+    <>
+      <span className="small desk-only">Version {app.version}</span>
+      <RemoveButton
+        label="Delete app"
+        name={app.title}
+        consequence="The app and its versions are deleted. The data that it shows is untouched."
+        remove={() => call("apps.delete", { slug })}
+        topic="apps"
+        after="/apps"
+      />
+    </>
+  );
+  return (
+    <Page
+      title={app?.title ?? slug}
+      trail={[{ href: "/apps", label: "Apps" }]}
+      actions={actions}
+      footer={app && model && <AskBox placeholder="Ask about this app, or for a change" ask={ask} />}
+    >
+      <Loaded query={shown}>
+        {({ surface }) => (
+          <SurfaceView key={surface.id} lang={surface.lang} surfaceId={surface.id} onAsk={orToast(ask)} />
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import { type ReactElement, useState } from "react";
+import { Link, useLocation } from "wouter";
+import type { Surface } from "../../src/contract/surface.ts";
+import { refresh, useAction } from "../queries.ts";
+import { FormDialog } from "../ui/dialog.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { ErrorNote } from "../ui/states.tsx";
+
+/** Saves a surface as an app, or leads to the app that it already belongs to. */
+export function SaveApp({ surface }: { surface: Surface }): ReactElement {
+  const [naming, setNaming] = useState(false);
+  if (surface.app) {
+    return (
+      <Link className="button compact" href={`/apps/${surface.app.slug}`}>
+        <Icon name="app" /> Open app
+      </Link>
+    );
+  }
+  return (
+    <>
+      <button type="button" className="button compact" onClick={() => setNaming(true)}>
+        <Icon name="save" /> Save as app
+      </button>
+      {naming && <NameDialog surface={surface} onClose={() => setNaming(false)} />}
+    </>
+  );
+}
+
+function NameDialog({ surface, onClose }: { surface: Surface; onClose: () => void }): ReactElement {
+  const [name, setName] = useState(surface.title);
+  const [, navigate] = useLocation();
+  const save = useAction("apps.save");
+  const submit = (): void =>
+    save.mutate(
+      { surface: surface.id, name },
+      {
+        onSuccess({ app }) {
+          navigate(`/apps/${app.slug}`);
+          void refresh("apps");
+        },
+      },
+    );
+  return (
+    <FormDialog title="Save as app" action="Save" pending={save.isPending} onSubmit={submit} onClose={onClose}>
+      <label className="field">
+        Name
+        <input
+          className="input"
+          data-autofocus
+          required
+          pattern=".*\S.*"
+          maxLength={200}
+          value={name}
+          onFocus={(event) => event.target.select()}
+          onChange={(event) => setName(event.target.value)}
+        />
+        <small>An app reads your data afresh each time it opens, and needs no model.</small>
+      </label>
+      <ErrorNote error={save.error} />
+    </FormDialog>
+  );
+}

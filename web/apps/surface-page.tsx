@@ -1,0 +1,26 @@
+import type { ReactElement } from "react";
+import { orToast, useAsk } from "../ask/use-ask.ts";
+import { useVerb } from "../queries.ts";
+import { SurfaceView } from "../surface/surface-view.tsx";
+import { Page } from "../ui/page.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { SaveApp } from "./save-app.tsx";
+
+export default function SurfacePage({ id }: { id: string }): ReactElement {
+  const shown = useVerb("surface", { id });
+  const ask = useAsk({ app: shown.data?.surface.app?.slug });
+  return (
+    <Page title={shown.data?.surface.title ?? "Screen"}>
+      <Loaded query={shown}>
+        {({ surface }) => (
+          <SurfaceView
+            lang={surface.lang}
+            surfaceId={surface.id}
+            actions={<SaveApp surface={surface} />}
+            onAsk={orToast(ask)}
+          />
+        )}
+      </Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,29 @@
+import { useLocation } from "wouter";
+import { address } from "../address.ts";
+import { call, problemOf } from "../api.ts";
+import { refresh } from "../queries.ts";
+import { toast } from "../ui/toast.tsx";
+
+export type AskContext = { thread?: string; app?: string };
+export type Ask = (text: string) => Promise<void>;
+
+/** The one road of every ask: to the harness when a model is set, and only otherwise to Explore. */
+export function useAsk({ thread, app }: AskContext = {}): Ask {
+  const [, navigate] = useLocation();
+  return async (text) => {
+    const { model } = await call("settings.show", {});
+    if (!model) return navigate(address("/explore", { q: text }));
+    const turn = await call("turns.start", { text, thread, app });
+    if (!thread) navigate(`/t/${turn.thread}`);
+    await refresh("threads");
+  };
+}
+
+/** For an ask that comes from a button, where there is no box to show a refusal under. */
+export const orToast =
+  (ask: Ask) =>
+  (text: string): void =>
+    void ask(text).catch((error) => {
+      const { message, hint } = problemOf(error);
+      toast(`${message} ${hint}`);
+    });

@@ -1,0 +1,80 @@
+import { useQuery } from "@tanstack/react-query";
+import { type ReactElement, useEffect, useState } from "react";
+import { call } from "../api.ts";
+import { FormDialog } from "../ui/dialog.tsx";
+import { ErrorNote, Note } from "../ui/states.tsx";
+import { counted } from "../ui/words.tsx";
+import { type Destination, destinationsFor } from "./destinations.ts";
+import { encodingFor, ImportStatus, isBusy } from "./import-status.tsx";
+import { type Dropped, EXTENSIONS } from "./intake.ts";
+import { useImport } from "./use-import.ts";
+
+type Props = { dropped: Dropped; page: string; onClose: () => void };
+
+export function FilesDialog({ dropped, page, onClose }: Props): ReactElement | null {
+  const { files, folder } = dropped;
+  const [opened] = useState(() => performance.now());
+  const { data: destinations, error } = useQuery({
+    queryKey: ["destinations", opened],
+    queryFn: async () => destinationsFor(dropped, page, (await call("sources", {})).sources),
+  });
+  const title = `Import ${folder ?? (files.length === 1 ? files[0]?.name : counted(files.length, "file"))}`;
+
+  if (files.length === 0 || error) {
+    return (
+      <FormDialog title={title} closeLabel="Close" onClose={onClose}>
+        {error ? (
+          <ErrorNote error={error} />
+        ) : (
+          <Note
+            tone="bad"
+            title="This folder holds no data files."
+            detail={`Snappy OS reads ${EXTENSIONS.join(", ")}.`}
+          />
+        )}
+      </FormDialog>
+    );
+  }
+  return destinations ? <Import title={title} files={files} destinations={destinations} onClose={onClose} /> : null;
+}
+
+type ImportProps = { title: string; files: File[]; destinations: Destination[]; onClose: () => void };
+
+function Import({ title, files, destinations, onClose }: ImportProps): ReactElement {
+  const [destination, setDestination] = useState(destinations[0]);
+  const [chosen, setChosen] = useState<string>();
+  const [importing, start] = useImport(files, onClose);
+  const encoding = encodingFor(importing, chosen);
+  const only = destinations.length === 1 ? destinations[0] : undefined;
+  useEffect(() => only && start(only.request), [only, start]);
+
+  const busy = isBusy(importing);
+  return (
+    <FormDialog
+      title={title}
+      action={!only || encoding ? "Import" : busy ? undefined : "Try again"}
+      pending={busy}
+      closeLabel={importing.state === "importing" ? "Hide" : "Cancel"}
+      onSubmit={() => start({ ...destination?.request, encoding })}
+      onClose={onClose}
+    >
+      {!only && (
+        <fieldset className="choices" aria-label="Where it goes" disabled={busy}>
+          {destinations.map((each) => (
+            <label key={each.label} className="choice">
+              <input
+                type="radio"
+                name="destination"
+                checked={each === destination}
+                onChange={() => setDestination(each)}
+              />
+              {each.label}
+              <small>{each.detail}</small>
+            </label>
+          ))}
+        </fieldset>
+      )}
+      <ImportStatus importing={importing} encoding={encoding} onEncoding={setChosen} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,25 @@
+import { createStore } from "../store.ts";
+
+export type Dropped = { files: File[] /** Set when the files are one folder's. */; folder?: string };
+
+/** Data on its way in. `page` is the path of the view that it was given to. */
+export type Intake = ({ by: "path" } | ({ by: "files" } & Dropped)) & { page?: string };
+
+export const intake = createStore<Intake | null>(null);
+
+/** One at a time: a second drop never replaces an import that is under way. */
+export function startIntake(next: Intake): void {
+  if (!intake.get()) intake.set({ ...next, page: location.pathname });
+}
+
+export const EXTENSIONS = [".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".sqlite", ".sqlite3", ".db"];
+
+/** A folder holds all sorts, so only its data files are taken. A file given by itself is left to the server to judge. */
+export const isDataFile = ({ name }: { name: string }): boolean =>
+  !/^(\.|~\$)/.test(name) && EXTENSIONS.some((extension) => name.toLowerCase().endsWith(extension));
+
+export function pickFiles(): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+  input.onchange = () => input.files?.length && startIntake({ by: "files", files: [...input.files] });
+  input.click();
+}

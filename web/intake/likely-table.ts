@@ -1,0 +1,35 @@
+import { Slug, type Source, type Table } from "../../src/contract/source.ts";
+
+export type Target = { source: Source; table: Table };
+
+const MONTHS =
+  "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?";
+const EDITION = new RegExp(`^([vwq]?\\d+|copy|final|new|latest|export|week|${MONTHS})$`);
+
+const wordsOf = (name: string): string[] => name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** A name without what tells one export from the next: "Orders 2026-03 (1)" is "orders". */
+const series = (name: string): string =>
+  wordsOf(name)
+    .filter((word) => !EDITION.test(word))
+    .join("");
+
+/** The table that a file looks like a new export of, going by its name and then by its first lines. */
+export function likelyTable(fileName: string, opening: string, sources: Source[]): Target | undefined {
+  const stem = fileName.replace(/\.[^.]+$/, "");
+  const targets = sources.flatMap((source) => source.tables.map((table) => ({ source, table })));
+  const headers = opening.split("\n", 5).map((line) => wordsOf(line).join(" "));
+  const sameHeader = ({ table }: Target): boolean =>
+    table.columns.length > 1 && headers.includes(wordsOf(table.columns.map(({ name }) => name).join(" ")).join(" "));
+  const likeness = (target: Target): number =>
+    4 * Number(wordsOf(target.table.name).join("") === wordsOf(stem).join("")) +
+    2 * Number(series(stem) !== "" && series(target.table.name) === series(stem)) +
+    Number(sameHeader(target));
+  return targets.filter((target) => likeness(target) > 0).sort((a, b) => likeness(b) - likeness(a))[0];
+}
+
+/** A folder's name as a source's, if it makes one that is free. */
+export function slugFor(folder: string | undefined, sources: Source[]): string | undefined {
+  const slug = Slug.safeParse(wordsOf(folder ?? "").join("")).data;
+  return sources.some((source) => source.slug === slug) ? undefined : slug;
+}

@@ -1,0 +1,52 @@
+import { type ReactElement, useState } from "react";
+import { FormDialog } from "../ui/dialog.tsx";
+import { encodingFor, ImportStatus, isBusy } from "./import-status.tsx";
+import { useImport } from "./use-import.ts";
+
+export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
+  const [path, setPath] = useState("");
+  const [name, setName] = useState("");
+  const [chosen, setChosen] = useState<string>();
+  const [importing, start] = useImport([], onClose);
+  const encoding = encodingFor(importing, chosen);
+
+  return (
+    <FormDialog
+      title="Connect by path"
+      action="Connect"
+      pending={isBusy(importing)}
+      closeLabel={isBusy(importing) ? "Hide" : "Cancel"}
+      // A file manager's "Copy as path" adds quotes.
+      onSubmit={() => start({ path: path.trim().replace(/^"(.+)"$/, "$1"), name: name || undefined, encoding })}
+      onClose={onClose}
+    >
+      <label className="field">
+        File or folder
+        <input
+          className="input"
+          required
+          spellCheck={false}
+          placeholder="~/Documents/orders.csv"
+          value={path}
+          onChange={(event) => {
+            setPath(event.target.value);
+            setChosen(undefined);
+          }}
+        />
+        <small>It stays where it is, and is imported again whenever it changes.</small>
+      </label>
+      <label className="field">
+        Source name
+        <input
+          className="input"
+          spellCheck={false}
+          placeholder="Optional"
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+        <small>Lower-case letters and digits. SQL names a table as source.table.</small>
+      </label>
+      <ImportStatus importing={importing} encoding={encoding} onEncoding={setChosen} />
+    </FormDialog>
+  );
+}

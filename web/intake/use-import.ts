@@ -1,0 +1,70 @@
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useRef, useState } from "react";
+import { navigate } from "wouter/use-browser-location";
+import type { Problem } from "../../src/contract/problem.ts";
+import type { ConnectRequest, Source } from "../../src/contract/source.ts";
+import { tablePath } from "../address.ts";
+import { call, problemOf } from "../api.ts";
+import { refresh } from "../queries.ts";
+import { toast } from "../ui/toast.tsx";
+import { counted } from "../ui/words.tsx";
+import { upload } from "./upload.ts";
+
+export type Importing =
+  | { state: "idle" | "importing" }
+  | { state: "uploading"; file: string; fraction: number }
+  | { state: "failed"; problem: Problem };
+
+/**
+ * Uploads the files, each once however often the import is tried, and connects them. Unmounting cancels an upload;
+ * an import that has begun runs on, and reports in a toast.
+ */
+export function useImport(files: File[], onDone: () => void): [Importing, (request: ConnectRequest) => void] {
+  const [sending, setSending] = useState<{ file: string; fraction: number }>();
+  const [closed] = useState(() => new AbortController());
+  const uploads = useRef<string[]>([]).current;
+  useEffect(() => () => closed.abort(), [closed]);
+
+  async function uploadRest(): Promise<void> {
+    const bytes = (some: File[]): number => some.reduce((sum, file) => sum + file.size, 0);
+    for (const file of files.slice(uploads.length)) {
+      const before = bytes(files.slice(0, uploads.length));
+      const report = (sent: number): void =>
+        setSending({ file: file.name, fraction: (before + sent) / (bytes(files) || 1) });
+      report(0);
+      uploads.push(await upload(file, report, closed.signal));
+    }
+  }
+
+  const run = useMutation({
+    async mutationFn(request: ConnectRequest) {
+      await uploadRest().finally(() => setSending(undefined));
+      const { source } = await call("connect", files.length > 0 ? { ...request, uploads } : request);
+      await refresh("sources");
+      return source;
+    },
+    onSuccess(source, request) {
+      toast(outcome(source, request));
+      if (closed.signal.aborted) return;
+      onDone();
+      // New rows for a known table show up wherever the person already is.
+      if (!request.into) navigate(pageOf(source));
+    },
+    onError(error) {
+      const { message, hint } = problemOf(error);
+      if (closed.signal.aborted && uploads.length === files.length) toast(`${message} ${hint}`);
+    },
+  });
+
+  if (run.error) return [{ state: "failed", problem: problemOf(run.error) }, run.mutate];
+  return [sending ? { state: "uploading", ...sending } : { state: run.isIdle ? "idle" : "importing" }, run.mutate];
+}
+
+const pageOf = ({ slug, tables: [first, second] }: Source): string =>
+  first && !second ? tablePath(slug, first.name) : `/sources/${slug}`;
+
+function outcome({ slug, tables }: Source, { into }: ConnectRequest): string {
+  const table = tables.length === 1 ? tables[0] : tables.find(({ name }) => name === into);
+  if (!table) return `${slug} now has ${counted(tables.length, "table")}.`;
+  return `${slug}.${table.name} now has ${counted(table.rows, "row")}.`;
+}

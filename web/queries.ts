@@ -1,0 +1,71 @@
+import {
+  QueryClient,
+  type UseMutationResult,
+  type UseQueryOptions,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
+import type { Output, Request, Topic, VerbName } from "../src/contract/api.ts";
+import { call, connection } from "./api.ts";
+import { onChanges } from "./changes.ts";
+
+export const queryClient = new QueryClient({
+  // The server is on this machine, so being offline changes nothing. Answers age by its change log, not by the clock.
+  defaultOptions: {
+    queries: { networkMode: "always", retry: false, staleTime: Number.POSITIVE_INFINITY },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** The verbs whose answers a change under each topic may alter. */
+const AFFECTED: Record<Topic, VerbName[]> = {
+  sources: ["sources", "suggestions", "operations", "read", "search"],
+  progress: ["sources"],
+  apps: ["apps.list", "apps.show", "surface"],
+  threads: ["threads.list", "threads.show"],
+  settings: ["settings.show"],
+};
+
+/** Resolves when everything on screen under this topic has been fetched again. */
+export const refresh = (topic: Topic): Promise<void> =>
+  queryClient.invalidateQueries({ predicate: ({ queryKey }) => AFFECTED[topic].includes(queryKey[0] as VerbName) });
+
+/** Keeps every answer current, whichever process changes the home, and retries failures when the server returns. */
+export function followChanges(): () => void {
+  const stopChanges = onChanges((changes) => {
+    for (const topic of new Set(changes.map((change) => change.topic))) void refresh(topic);
+  });
+  const stopConnection = connection.subscribe(() => {
+    if (connection.get() === "open") void queryClient.invalidateQueries({ predicate: ({ state }) => !!state.error });
+  });
+  return () => {
+    stopChanges();
+    stopConnection();
+  };
+}
+
+type Options<N extends VerbName> = Pick<UseQueryOptions<Output<N>>, "enabled" | "placeholderData" | "gcTime"> & {
+  /** Asks again when this changes. */
+  version?: string | number;
+};
+
+export function useVerb<N extends VerbName>(
+  verb: N,
+  request: Request<N>,
+  { version, ...options }: Options<N> = {},
+): UseQueryResult<Output<N>> {
+  return useQuery({
+    queryKey: version === undefined ? [verb, request] : [verb, request, version],
+    queryFn: ({ signal }) => call(verb, request, signal),
+    ...options,
+  });
+}
+
+/** A verb that changes something. It stays pending until the page shows what it did under `topic`. */
+export function useAction<N extends VerbName>(verb: N, topic?: Topic): UseMutationResult<Output<N>, Error, Request<N>> {
+  return useMutation({
+    mutationFn: (request: Request<N>) => call(verb, request),
+    onSettled: () => topic && refresh(topic),
+  });
+}

@@ -1,0 +1,14 @@
+import type { IconName } from "../ui/icon.tsx";
+
+export type Place = { href: string; label: string; icon: IconName /** Pressed after G. */; key: string };
+
+export const PLACES: Place[] = [
+  { href: "/", label: "Ask", icon: "ask", key: "H" },
+  { href: "/explore", label: "Explore", icon: "explore", key: "E" },
+  { href: "/apps", label: "Apps", icon: "app", key: "A" },
+  { href: "/sources", label: "Sources", icon: "source", key: "S" },
+  { href: "/sql", label: "SQL", icon: "sql", key: "Q" },
+  { href: "/search", label: "Search", icon: "search", key: "F" },
+];
+
+export const SETTINGS: Place = { href: "/settings", label: "Settings", icon: "settings", key: "," };

@@ -1,0 +1,39 @@
+import { lazy, type ReactElement } from "react";
+import { Route, Switch } from "wouter";
+import { NotFound } from "./not-found.tsx";
+
+// Each view is fetched when first shown, so a saved app opens without the chat's or the editors' code.
+const HomePage = lazy(() => import("../ask/home-page.tsx"));
+const ThreadPage = lazy(() => import("../thread/thread-page.tsx"));
+const ExplorePage = lazy(() => import("../explore/explore-page.tsx"));
+const AppsPage = lazy(() => import("../apps/apps-page.tsx"));
+const AppPage = lazy(() => import("../apps/app-page.tsx"));
+const SurfacePage = lazy(() => import("../apps/surface-page.tsx"));
+const SourcesPage = lazy(() => import("../sources/sources-page.tsx"));
+const SourcePage = lazy(() => import("../sources/source-page.tsx"));
+const TablePage = lazy(() => import("../table/table-page.tsx"));
+const SqlPage = lazy(() => import("../sql/sql-page.tsx"));
+const SearchPage = lazy(() => import("../search/search-page.tsx"));
+const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
+
+export function Routes(): ReactElement {
+  return (
+    <Switch>
+      <Route path="/" component={HomePage} />
+      <Route path="/t/:id">{({ id }) => <ThreadPage id={id} />}</Route>
+      <Route path="/explore" component={ExplorePage} />
+      <Route path="/apps" component={AppsPage} />
+      <Route path="/apps/:slug">{({ slug }) => <AppPage slug={slug} />}</Route>
+      <Route path="/s/:id">{({ id }) => <SurfacePage id={id} />}</Route>
+      <Route path="/sources" component={SourcesPage} />
+      <Route path="/sources/:slug">{({ slug }) => <SourcePage slug={slug} />}</Route>
+      <Route path="/sources/:slug/:table">{({ slug, table }) => <TablePage slug={slug} name={table} />}</Route>
+      <Route path="/sql" component={SqlPage} />
+      <Route path="/search" component={SearchPage} />
+      <Route path="/settings" component={SettingsPage} />
+      <Route>
+        <NotFound />
+      </Route>
+    </Switch>
+  );
+}

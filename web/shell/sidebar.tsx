@@ -1,0 +1,64 @@
+import type { ReactElement, ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import logo from "../logo.svg";
+import { useVerb } from "../queries.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Keys } from "../ui/keys.tsx";
+import { PLACES, type Place, SETTINGS } from "./places.ts";
+
+const APPS_SHOWN = 8;
+
+export function Brand(): ReactElement {
+  return (
+    <Link href="/" className="brand">
+      <img src={logo} alt="" width={20} height={20} /> Snappy OS
+    </Link>
+  );
+}
+
+export function Sidebar({ onPalette }: { onPalette: () => void }): ReactElement {
+  const [path] = useLocation();
+  const apps = useVerb("apps.list", {}).data?.apps.slice(0, APPS_SHOWN) ?? [];
+  const threads = useVerb("threads.list", {}).data?.threads ?? [];
+  const model = useVerb("settings.show", {}).data?.model;
+  const inListedApp = apps.some((app) => path === `/apps/${app.slug}`);
+
+  const place = ({ href, label, icon, key }: Place, aside: ReactNode = <Keys keys={`G ${key}`} />): ReactElement => (
+    <Item key={href} href={href} current={path === href || (path.startsWith(`${href}/`) && !inListedApp)}>
+      <Icon name={icon} /> {label} {aside}
+    </Item>
+  );
+  const named = (href: string, title: string, running = false): ReactElement => (
+    <Item key={href} href={href} current={path === href}>
+      <span className="clip" title={title}>
+        {title}
+      </span>
+      {running && <span className="spinner" role="img" aria-label="Working" />}
+    </Item>
+  );
+
+  return (
+    <nav className="sidebar" aria-label="Workspace">
+      <Brand />
+      <button type="button" className="jump" onClick={onPalette}>
+        Jump to… <Keys keys="mod K" />
+      </button>
+      <div>{PLACES.map((each) => place(each))}</div>
+      <div className="sidebar-lists">
+        {apps.length > 0 && <h2>Saved apps</h2>}
+        {apps.map((app) => named(`/apps/${app.slug}`, app.title))}
+        {threads.length > 0 && <h2>Threads</h2>}
+        {threads.map((thread) => named(`/t/${thread.id}`, thread.title, thread.running))}
+      </div>
+      {place(SETTINGS, <small className="clip">{model === null ? "No model" : model?.model}</small>)}
+    </nav>
+  );
+}
+
+function Item({ href, current, children }: { href: string; current: boolean; children: ReactNode }): ReactElement {
+  return (
+    <Link href={href} className="nav-item" aria-current={current ? "page" : undefined}>
+      {children}
+    </Link>
+  );
+}

@@ -1,0 +1,76 @@
+import "./shell.css";
+import { type ReactElement, Suspense, useCallback, useEffect, useState } from "react";
+import { useLocation } from "wouter";
+import { connection } from "../api.ts";
+import { DropTarget } from "../intake/drop-target.tsx";
+import { followChanges } from "../queries.ts";
+import { useStore } from "../store.ts";
+import { Modal } from "../ui/dialog.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Toast } from "../ui/toast.tsx";
+import { CrashGuard } from "./crash-guard.tsx";
+import { Palette } from "./palette.tsx";
+import { Routes } from "./routes.tsx";
+import { Brand, Sidebar } from "./sidebar.tsx";
+import { SignedOut } from "./signed-out.tsx";
+import { useShortcuts } from "./use-shortcuts.ts";
+
+export function Workspace(): ReactElement {
+  const state = useStore(connection);
+  return state === "signed_out" ? <SignedOut /> : <Frame away={state === "away"} />;
+}
+
+function Frame({ away }: { away: boolean }): ReactElement {
+  const [path] = useLocation();
+  const [overlay, setOverlay] = useState<"menu" | "palette">();
+  const close = (): void => setOverlay(undefined);
+  const togglePalette = useCallback(() => setOverlay((open) => (open === "palette" ? undefined : "palette")), []);
+  useShortcuts(togglePalette);
+  useEffect(followChanges, []);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: going anywhere closes the menu
+  useEffect(close, [path]);
+
+  return (
+    <div className="workspace">
+      <button type="button" className="button skip" onClick={() => document.querySelector("main")?.focus()}>
+        Skip to content
+      </button>
+      <Sidebar onPalette={togglePalette} />
+      <div className="phone-bar">
+        <button type="button" className="button quiet" aria-label="Menu" onClick={() => setOverlay("menu")}>
+          <Icon name="menu" />
+        </button>
+        <Brand />
+        <button type="button" className="button quiet" aria-label="Jump to" onClick={togglePalette}>
+          <Icon name="search" />
+        </button>
+      </div>
+      <div className="stage">
+        {away && (
+          <p className="away" role="status">
+            <span className="spinner" />
+            <span>
+              Snappy OS is not running. Start it with <code>snappy-os</code>, and this page reconnects by itself.
+            </span>
+          </p>
+        )}
+        {/* Keyed, so that each view starts at its top with no state left from the last. */}
+        <main key={path} tabIndex={-1}>
+          <CrashGuard>
+            <Suspense>
+              <Routes />
+            </Suspense>
+          </CrashGuard>
+        </main>
+      </div>
+      {overlay === "menu" && (
+        <Modal label="Menu" className="drawer" onClose={close}>
+          <Sidebar onPalette={togglePalette} />
+        </Modal>
+      )}
+      {overlay === "palette" && <Palette onClose={close} />}
+      <DropTarget />
+      <Toast />
+    </div>
+  );
+}

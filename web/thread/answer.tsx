@@ -1,0 +1,117 @@
+import { isStaticToolUIPart } from "ai";
+import type { ReactElement, ReactNode } from "react";
+import { Link } from "wouter";
+import type { ErrorCode } from "../../src/contract/problem.ts";
+import type { Message } from "../../src/contract/thread.ts";
+import { SaveApp } from "../apps/save-app.tsx";
+import { SurfaceView } from "../surface/surface-view.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { ProblemNote } from "../ui/states.tsx";
+import { Markdown } from "./markdown.tsx";
+import { isPending, Step, StepLine, type ToolPart } from "./steps.tsx";
+
+type Composition = Extract<ToolPart, { type: "tool-ComposeUI" }>;
+
+type Props = {
+  message: Message;
+  running: boolean;
+  onAsk: (text: string) => void;
+  /** Given only to the thread's last answer: earlier questions are closed, and earlier failures are history. */
+  onRetry?: () => void;
+};
+
+const MENDED_IN_SETTINGS: ErrorCode[] = ["no_model", "model_auth", "model_unreachable", "model_error"];
+
+/** One turn: its steps, its prose and its one surface. */
+export function Answer({ message, running, onAsk, onRetry }: Props): ReactElement {
+  const { problem, stopped } = message.metadata ?? {};
+  const shown = message.parts.findLast((part) => part.type === "tool-ComposeUI" && canShow(part, running));
+  const last = message.parts.at(-1);
+  const visiblyBusy =
+    last && (last.type === "text" ? last.state === "streaming" : isStaticToolUIPart(last) && isPending(last));
+
+  function draw(part: Message["parts"][number], position: number): ReactNode {
+    if (part.type === "text") return part.text.trim() && <Markdown key={position} text={part.text} />;
+    if (!isStaticToolUIPart(part)) return null;
+    if (part.type === "tool-ComposeUI" && part === shown) return <Screen key={position} part={part} onAsk={onAsk} />;
+    if (part.type === "tool-AskUserQuestion" && part.state === "output-available" && part.output.ok) {
+      return (
+        <div key={position} className="question">
+          <Markdown text={part.input.question} />
+          <div className="cluster">
+            {[...new Set(part.input.options)].map((option) => (
+              <button key={option} type="button" className="button" disabled={!onRetry} onClick={() => onAsk(option)}>
+                {option}
+              </button>
+            ))}
+          </div>
+        </div>
+      );
+    }
+    return <Step key={position} part={part} running={running} />;
+  }
+
+  const retry = onRetry && (
+    <button type="button" className="button compact" onClick={onRetry}>
+      <Icon name="sync" /> Retry
+    </button>
+  );
+  return (
+    <article className="answer" aria-label="Answer" aria-busy={running}>
+      {message.parts.map(draw)}
+      {running && !visiblyBusy && <StepLine label="Thinking" busy />}
+      {stopped ? (
+        <div className="cluster small">You stopped this turn. {retry}</div>
+      ) : (
+        problem && (
+          <ProblemNote problem={problem}>
+            {retry && (
+              <>
+                {retry}
+                {MENDED_IN_SETTINGS.includes(problem.code) && (
+                  <Link href="/settings" className="button compact">
+                    Open Settings
+                  </Link>
+                )}
+              </>
+            )}
+          </ProblemNote>
+        )
+      )}
+    </article>
+  );
+}
+
+/** A patch names only some statements, so it cannot be painted until the server has merged it. */
+function canShow(part: Composition, running: boolean): boolean {
+  if (part.state === "output-available") return part.output.ok;
+  return running && isPending(part) && Boolean(part.input?.lang) && part.input?.baseVersion === undefined;
+}
+
+function Screen({ part, onAsk }: { part: Composition; onAsk: Props["onAsk"] }): ReactElement {
+  const surface = part.output?.ok ? part.output.surface : undefined;
+  const actions = surface && (
+    <>
+      <Link
+        href={`/s/${surface.id}`}
+        className="button quiet compact"
+        aria-label="Open on its own page"
+        title="Open on its own page"
+      >
+        <Icon name="open" />
+      </Link>
+      <SaveApp surface={surface} />
+    </>
+  );
+  return (
+    <div className={part.input?.placement === "panel" ? "screen screen-wide" : "screen"}>
+      <SurfaceView
+        lang={surface?.lang ?? part.input?.lang ?? ""}
+        surfaceId={surface?.id}
+        streaming={!surface}
+        actions={actions}
+        onAsk={onAsk}
+      />
+    </div>
+  );
+}

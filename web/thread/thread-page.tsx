@@ -1,0 +1,92 @@
+import "./thread.css";
+import { type ReactElement, useLayoutEffect, useRef } from "react";
+import { Link } from "wouter";
+import type { Message } from "../../src/contract/thread.ts";
+import { call } from "../api.ts";
+import { AskBox } from "../ask/ask-box.tsx";
+import { orToast, useAsk } from "../ask/use-ask.ts";
+import { useAction, useVerb } from "../queries.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Page } from "../ui/page.tsx";
+import { RemoveButton } from "../ui/remove-button.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { Answer } from "./answer.tsx";
+import { useMessages } from "./use-messages.ts";
+
+export default function ThreadPage({ id }: { id: string }): ReactElement {
+  const shown = useVerb("threads.show", { id }, { gcTime: 0 });
+  const { thread, running, app } = shown.data ?? {};
+  const noModel = useVerb("settings.show", {}).data?.model === null;
+  const ask = useAsk({ thread: id, app: app ?? undefined });
+  const stop = useAction("turns.stop");
+
+  const actions = thread && (
+    <>
+      {app && (
+        <Link href={`/apps/${app}`} className="button quiet">
+          <Icon name="app" /> Back to app
+        </Link>
+      )}
+      <RemoveButton
+        label="Delete thread"
+        name={thread.title}
+        consequence="Its messages are deleted. Apps that you saved from it are kept."
+        remove={() => call("threads.delete", { id })}
+        topic="threads"
+        after="/"
+      />
+    </>
+  );
+  const box = thread && (
+    <AskBox
+      placeholder={noModel ? "No model is set, so this opens Explore" : "Ask a follow-up"}
+      ask={ask}
+      autoFocus
+      onStop={running ? () => stop.mutate({ requestId: running }) : undefined}
+    />
+  );
+  return (
+    <Page title={thread?.title ?? "Thread"} actions={actions} footer={box}>
+      <Loaded query={shown}>
+        {(data) => <Turns stored={data.messages} running={data.running} onAsk={orToast(ask)} />}
+      </Loaded>
+    </Page>
+  );
+}
+
+const textOf = ({ parts }: Message): string => parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+
+type TurnsProps = { stored: Message[]; running: string | null; onAsk: (text: string) => void };
+
+function Turns({ stored, running, onAsk }: TurnsProps): ReactElement {
+  const messages = useMessages(stored, running);
+  const turns = messages.flatMap((message, position) => {
+    const next = messages[position + 1];
+    return message.role === "user" ? [{ asked: message, answer: next?.role === "assistant" ? next : undefined }] : [];
+  });
+
+  // The newest ask goes to the top and its answer grows below it. The page never chases the stream, because a screen
+  // is read from its top.
+  const list = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (turns.length > 1) list.current?.lastElementChild?.scrollIntoView();
+  }, [turns.length]);
+
+  return (
+    <div ref={list} className="thread">
+      {turns.map(({ asked, answer }, position) => (
+        <section key={asked.id} className="turn">
+          <h2 className="asked">{textOf(asked)}</h2>
+          {answer && (
+            <Answer
+              message={answer}
+              running={answer.id === running}
+              onAsk={onAsk}
+              onRetry={position === turns.length - 1 && !running ? () => onAsk(textOf(asked)) : undefined}
+            />
+          )}
+        </section>
+      ))}
+    </div>
+  );
+}

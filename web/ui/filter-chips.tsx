@@ -1,0 +1,98 @@
+import { type ReactElement, useId, useState } from "react";
+import type { Filter } from "../../src/contract/explore.ts";
+import type { Column } from "../../src/contract/source.ts";
+import { AddChip, Chip, ChipPick, ChipValue, type Option } from "./chips.tsx";
+
+type Op = Filter["op"];
+const op = (value: Op, label: string): Option<Op> => ({ value, label });
+
+const SAME = [op("=", "is"), op("!=", "is not")];
+const TEXT = [...SAME, op("contains", "contains")];
+const ORDER = [op(">", ">"), op(">=", "≥"), op("<", "<"), op("<=", "≤")];
+const TIME = [op("year", "in year"), op(">", "after"), op(">=", "from"), op("<", "before"), op("<=", "until")];
+const OPS: Record<Column["type"], Option<Op>[]> = {
+  text: [...TEXT, ...ORDER],
+  json: TEXT,
+  boolean: SAME,
+  integer: [...SAME, ...ORDER],
+  real: [...SAME, ...ORDER],
+  date: [...SAME, ...TIME],
+  datetime: [...SAME, ...TIME],
+};
+
+/** Text becomes a number only where that loses nothing, so `00420` and 19-digit ids stay as typed. */
+function typed(text: string, type: Column["type"]): Filter["value"] {
+  if (type === "boolean" && /^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
+  const numeric = (type === "integer" || type === "real") && /^-?\d+(\.\d+)?$/.test(text);
+  return numeric && Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER ? Number(text) : text;
+}
+
+type Props = {
+  columns: Column[];
+  filters: Filter[];
+  /** Values to offer, by column. */
+  values?: Record<string, string[]>;
+  onChange: (filters: Filter[]) => void;
+};
+
+/** A filter counts only once it has a value. Until then it is a draft, which changes nothing. */
+export function FilterChips({ columns, filters, values = {}, onChange }: Props): ReactElement {
+  const [draft, setDraft] = useState<Filter>();
+  const listId = useId();
+  const typeOf = (column: string): Column["type"] => columns.find(({ name }) => name === column)?.type ?? "text";
+
+  function edit(position: number, filter: Filter | undefined): void {
+    const settled = filter && filter.value !== "" ? [filter] : [];
+    if (position === filters.length) {
+      setDraft(settled.length > 0 ? undefined : filter);
+      if (settled.length === 0) return;
+    }
+    onChange(filters.toSpliced(position, 1, ...settled));
+  }
+
+  function chip(filter: Filter, position: number): ReactElement {
+    const { column } = filter;
+    const type = typeOf(column);
+    const offered = type === "boolean" ? ["true", "false"] : Object.hasOwn(values, column) && values[column];
+    const list = offered ? `${listId}-${position}` : undefined;
+    return (
+      <Chip key={`${position} ${column}`} name={`filter on ${column}`} onRemove={() => edit(position, undefined)}>
+        <span className="chip-label chip-subject">
+          <span className="clip">{column}</span>
+        </span>
+        <ChipPick
+          label="Comparison"
+          value={filter.op}
+          options={OPS[type]}
+          onPick={(op) => edit(position, { ...filter, op })}
+        />
+        <ChipValue
+          label="Value"
+          value={String(filter.value)}
+          list={list}
+          autoFocus={filter === draft}
+          onCommit={(text) => edit(position, { ...filter, value: typed(text, type) })}
+        />
+        {offered && (
+          <datalist id={list}>
+            {offered.map((value) => (
+              <option key={value} value={value} />
+            ))}
+          </datalist>
+        )}
+      </Chip>
+    );
+  }
+
+  return (
+    <>
+      {[...filters, ...(draft ? [draft] : [])].map(chip)}
+      <AddChip
+        text="Filter"
+        label="Add a filter"
+        options={columns.map(({ name }) => name)}
+        onPick={(column) => setDraft({ column, op: typeOf(column).startsWith("date") ? ">=" : "=", value: "" })}
+      />
+    </>
+  );
+}

@@ -1,0 +1,36 @@
+import type { ReactElement, ReactNode } from "react";
+import { Link } from "wouter";
+
+type Props = {
+  title: string;
+  /** The pages above this one. */
+  trail?: { href: string; label: string }[];
+  actions?: ReactNode;
+  width?: "narrow" | "wide" | "full";
+  /** Stays in view at the foot of the page. */
+  footer?: ReactNode;
+  children?: ReactNode;
+};
+
+export function Page({ title, trail = [], actions, width = "wide", footer, children }: Props): ReactElement {
+  return (
+    <>
+      <title>{`${title} · Snappy OS`}</title>
+      <header className="page-bar">
+        <nav className="trail" aria-label="Breadcrumb">
+          {trail.map(({ href, label }) => (
+            <Link key={href} href={href} className="clip">
+              {label}
+            </Link>
+          ))}
+          <h1 className="clip" title={title}>
+            {title}
+          </h1>
+        </nav>
+        <div className="cluster">{actions}</div>
+      </header>
+      <div className={`page page-${width}`}>{children}</div>
+      {footer && <footer className="page-foot">{footer}</footer>}
+    </>
+  );
+}
