@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import type { Filter } from "../../src/contract/explore.ts";
+import { whereOf, withoutClashes } from "./where.ts";
+
+const on = (column: string, op: Filter["op"], value: Filter["value"]): Filter => ({ column, op, value });
+
+test("filters become a read handle's conditions", () => {
+  const filters = [
+    on("state", "=", "TX"),
+    on("state", "=", "CA"),
+    on("n", ">", 1),
+    on("n", "<=", 9),
+    on("due", "year", 2026),
+  ];
+  expect(withoutClashes(filters)).toEqual(filters);
+  expect(whereOf(filters)).toEqual({
+    state: ["TX", "CA"],
+    n: { gt: 1, lte: 9 },
+    due: { gte: "2026-01-01", lt: "2027-01-01" },
+  });
+});
+
+test("no chip is shown that the read would ignore", () => {
+  expect(withoutClashes([on("n", ">", 1), on("n", ">", 5)])).toEqual([on("n", ">", 5)]);
+  expect(withoutClashes([on("n", "=", 1), on("n", "<", 5)])).toEqual([on("n", "<", 5)]);
+  expect(withoutClashes([on("due", ">=", "2020"), on("due", "year", 2026)])).toEqual([on("due", "year", 2026)]);
+});
