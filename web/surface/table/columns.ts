@@ -1,4 +1,4 @@
-import { type Formats, plainText } from "../../../src/lang/formats.ts";
+import { type Formats, MISSING, plainText } from "../../../src/lang/formats.ts";
 
 export type Sort = { column: string; direction: "asc" | "desc" };
 
@@ -87,7 +87,7 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 const FORMATTED = /^(-?)(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}\s)?(\d{1,3}(?:,\d{3})*(?:\.\d+)?)%?$/u;
 
 function sortKey(value: unknown): number | bigint | string | undefined {
-  if (value === null || value === undefined || value === "") return undefined;
+  if (value === null || value === undefined || value === "" || value === MISSING) return undefined;
   if (typeof value === "number") return value;
   const text = plainText(value);
   if (DIGITS.test(text)) return text.includes(".") ? Number(text) : BigInt(text);
