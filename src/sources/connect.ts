@@ -45,7 +45,7 @@ export async function connect(core: Core, request: Request, onProgress?: OnProgr
         decimal: decimal ?? said?.decimal,
       };
     };
-    const files = target.files.map((path) => inspectFile(workspace, target.kind, path, readingOf(path)));
+    const files = target.files.map((path) => ({ ...inspectFile(workspace, target.kind, path, readingOf(path)), discover: target.how !== "again" }));
 
     // A mirror without a source is what a killed first import left.
     if (!existing) mirrors.remove(slug);
@@ -62,6 +62,7 @@ export async function connect(core: Core, request: Request, onProgress?: OnProgr
 
 function aimOf({ registry }: Core, slug: string, request: Request, target: Target, catalog: Catalog): Outcome<Aim> {
   const existing = registry.get(slug);
+  if (target.how === "again") return existing.ok ? ok({ aim: "add", dropped: false }) : existing;
   if (existing.ok) {
     const { kind, config } = existing.value;
     const otherDatabase = target.kind.database && config.roots[0]?.path !== target.path;
@@ -71,14 +72,16 @@ function aimOf({ registry }: Core, slug: string, request: Request, target: Targe
     }
   }
   const { into, append } = request;
-  if (into === undefined) return ok(target.folder ? { aim: "add_folder" } : { aim: "add", dropped: !target.path });
+  if (target.how === "folder") return ok({ aim: "add_folder" });
+  if (into === undefined) return ok({ aim: "add", dropped: target.how === "dropped" });
   if (!existing.ok) return existing;
   if (!catalog.tables.some(({ name }) => name === into)) return noSuchTable(slug, into, catalog);
   return ok({ aim: append ? "append" : "replace", into });
 }
 
 function entryAfter(slug: string, old: Entry | undefined, request: Request, target: Target, reading: Reading): Entry {
-  const { path, folder, kind } = target;
+  const { how, path, kind } = target;
+  const folder = how === "folder";
   const roots = old?.config.roots ?? [];
   const isRoot = path !== undefined && request.into === undefined;
   return {
@@ -87,7 +90,7 @@ function entryAfter(slug: string, old: Entry | undefined, request: Request, targ
     credit: request.credit ?? old?.credit,
     config: {
       roots: isRoot ? [...roots.filter((root) => root.path !== path), { path, folder, reading }] : roots,
-      writable: request.writable ?? false,
+      writable: how === "again" ? (old?.config.writable ?? false) : (request.writable ?? false),
     },
   };
 }

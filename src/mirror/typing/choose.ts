@@ -90,5 +90,6 @@ function numbers(name: string, seen: Evidence, context: Context): Choice {
     const message = `${name} is kept as text: it mixes fractions with integers that would be rounded.`;
     return text({ code: "mixed_column", message });
   }
-  return { typing: { type: real ? "real" : "integer", format: formats[0], decimal }, warnings };
+  const [shown] = seen.shownAs.size === 1 ? seen.shownAs : [];
+  return { typing: { type: real ? "real" : "integer", format: formats[0] || shown || undefined, decimal }, warnings };
 }

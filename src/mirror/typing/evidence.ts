@@ -34,6 +34,8 @@ export class Evidence {
   shortYear = false;
   /** The formats of its numbers, with "" for a bare one. Zero counts for none. */
   readonly formats = new Set<string>();
+  /** The same for numbers that a workbook only displays so. Mixing these does not change what they are. */
+  readonly shownAs = new Set<string>();
   readonly noValues = new Map<string, number>();
   /** A value that comes out differently under two of the ways. */
   twoFaced: string | undefined;
@@ -117,7 +119,8 @@ export class Evidence {
     if (typeof cell === "object" && "json" in cell) return AS.json;
     const value = typeof cell === "number" ? cell : cell.amount;
     if (!Number.isSafeInteger(value)) this.fractions |= AS_NUMBER;
-    if (typeof cell === "object") this.formats.add(cell.format);
+    if (typeof cell === "object") this.shownAs.add(cell.format);
+    else if (value !== 0) this.shownAs.add("");
     return AS_NUMBER;
   }
 }

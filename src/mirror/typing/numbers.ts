@@ -9,7 +9,7 @@ export type WrittenNumber = {
   codeLike: boolean;
 };
 
-const CURRENCIES: Record<string, string> = { $: "USD", "€": "EUR", "£": "GBP", "₹": "INR" };
+export const CURRENCIES: Record<string, string> = { $: "USD", "€": "EUR", "£": "GBP", "₹": "INR" };
 const DRESSED = /^([-+]?)(?:([$€£₹]) ?)?([-+]?)([\d.,][\d.,'’ _]*?)(?:[eE]([-+]?\d{1,3}))?(?: ?([$€£₹%]))?(-?)$/;
 // A leading zero marks a code, so neither pattern takes one.
 const BODIES: Record<Decimal, RegExp> = {

@@ -6,7 +6,7 @@ import { fieldsOf, filled, findHeader, HEADER_ROWS, isBlank, isHeaderless, label
 
 /** Consecutive rows of a CSV file or a sheet. `first` is the first one's number, as a spreadsheet shows it. */
 export type GridChunk = { rows: Cell[][]; first: number; fraction: number | null };
-export type Grid = () => AsyncIterable<GridChunk>;
+export type Grid = (warn: Warn) => AsyncIterable<GridChunk>;
 type Warn = (warning: Warning) => void;
 
 const TOTAL = /^(grand )?(totals?|sum|summe|gesamt|totale|totaal):?$/i;
@@ -46,7 +46,7 @@ export async function* gridBatches(grid: Grid, delimited: boolean, warn: Warn): 
 async function* underHeader(grid: Grid, delimited: boolean, warn: Warn): AsyncGenerator<Batch> {
   let fields: Field[] | undefined;
   const short = { count: 0, first: 0 };
-  for await (const chunk of withFullHead(grid)) {
+  for await (const chunk of withFullHead(grid(warn))) {
     let start = 0;
     if (!fields) ({ fields, start } = readHead(chunk.rows, warn));
     const rows: Cell[][] = [];
@@ -72,10 +72,10 @@ async function* underHeader(grid: Grid, delimited: boolean, warn: Warn): AsyncGe
 }
 
 /** Joins the first chunks into one that is long enough to find the header in. */
-async function* withFullHead(grid: Grid): AsyncGenerator<GridChunk> {
+async function* withFullHead(chunks: AsyncIterable<GridChunk>): AsyncGenerator<GridChunk> {
   let head: GridChunk | undefined;
   let passed = false;
-  for await (const chunk of grid()) {
+  for await (const chunk of chunks) {
     if (passed) {
       yield chunk;
       continue;
