@@ -15,7 +15,7 @@ import { uploadsOf } from "./uploads.ts";
 
 type Request = ConnectRequest & { credit?: string };
 
-/** Imports what the request names, and gives the source's slug. A new source is listed only once it has rows. */
+/** Imports what the request names, and gives the source's slug. A new source is recorded only after its rows are. */
 export async function connect(core: Core, request: Request, onProgress?: OnProgress): Promise<Outcome<string>> {
   const { workspace, registry, mirrors, importer } = core;
   const found = findTarget(core, request);
@@ -45,7 +45,10 @@ export async function connect(core: Core, request: Request, onProgress?: OnProgr
         decimal: decimal ?? said?.decimal,
       };
     };
-    const files = target.files.map((path) => ({ ...inspectFile(workspace, target.kind, path, readingOf(path)), discover: target.how !== "again" }));
+    const files = target.files.map((path) => ({
+      ...inspectFile(workspace, target.kind, path, readingOf(path)),
+      discover: target.how !== "again",
+    }));
 
     // A mirror without a source is what a killed first import left.
     if (!existing) mirrors.remove(slug);

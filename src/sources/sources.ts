@@ -19,10 +19,16 @@ export type { OnProgress };
 
 /** The connected sources and their mirrors. */
 export type Sources = {
-  /** Every source, with its state projected. It reads no source and no content rows, so every read may call it. */
+  /**
+   * Every source, with its state projected. It reads no source and no content rows, so every read may call it. A source
+   * whose first import is running has progress and no tables, and `get` does not know it yet.
+   */
   list(): Source[];
   get(slug: string): Outcome<Source>;
-  /** Imports at once. A failure leaves no new source behind, and an existing one as it was. */
+  /**
+   * Imports at once. A failure leaves no new source behind, and an existing one as it was. With `into` and no file, that
+   * table's own file is read again under the given options.
+   */
   connect(request: ConnectRequest & { credit?: string }, onProgress?: OnProgress): Promise<Outcome<Source>>;
   /** Imports what changed, or with `full` everything. A table that failed keeps its rows and has a `problem`. */
   sync(slug: string, options: { only?: string; full?: boolean }, onProgress?: OnProgress): Promise<Outcome<Table[]>>;
@@ -47,7 +53,7 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
   function describe(entry: Entry, catalog: Catalog | undefined): Source {
     const { slug, kind, config, credit } = entry;
     const tables = catalog?.tables.map(projectTable);
-    const progress = importer.progress(slug);
+    const progress = importer.activity(slug)?.progress;
     return {
       slug,
       kind,
@@ -58,6 +64,13 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
       ...(credit && { credit }),
       ...(progress && { progress }),
     };
+  }
+
+  function arriving(slug: string): Source[] {
+    const activity = importer.activity(slug);
+    if (!activity) return [];
+    const { kind, path, progress } = activity;
+    return [{ slug, kind, state: projectSource([]), location: shown(path), writable: false, tables: [], progress }];
   }
 
   function readable(slug: string): Catalog | undefined {
@@ -73,7 +86,11 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
   };
 
   return {
-    list: () => registry.all().map((entry) => describe(entry, readable(entry.slug))),
+    list() {
+      const entries = registry.all();
+      const unlisted = mirrors.slugs().filter((slug) => !entries.some((entry) => entry.slug === slug));
+      return [...entries.map((entry) => describe(entry, readable(entry.slug))), ...unlisted.flatMap(arriving)];
+    },
     get,
     async connect(request, onProgress) {
       const slug = await connect(core, request, onProgress);
@@ -115,12 +132,14 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
   };
 }
 
+const shown = (path: string): string => (isUpload(path) ? basename(path) : path);
+
 /** The connected folders, then the files outside them that the tables come from. */
 function locationOf({ config }: Entry, catalog: Catalog | undefined): string {
   const folders = config.roots.filter((root) => root.folder || !catalog).map((root) => root.path);
   const files = (catalog?.tables ?? [])
     .flatMap((table) => table.collected ?? table.origin?.path ?? [])
     .filter((path) => !folders.includes(dirname(path)))
-    .map((path) => (isUpload(path) ? basename(path) : path));
+    .map(shown);
   return [...new Set([...folders, ...files])].join(", ");
 }

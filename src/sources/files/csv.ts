@@ -51,7 +51,7 @@ function fitOf(head: string, delimiter: string, newline: Dialect["newline"]) {
   const [width = 1] = [...new Set(widths)].filter((it) => it > 1).sort((a, b) => count(b) - count(a) || b - a);
   const from = widths.findIndex((it) => it > 1);
   // In a file of one column, a stray semicolon is part of a value.
-  const stray = from !== 0 && count(width) < Math.max(2, (widths.length - from) / 2);
+  const stray = from < 0 || (from > 0 && count(width) < Math.max(2, (widths.length - from) / 2));
   return { width, rows: stray ? 0 : count(width), first: from === 0 };
 }
 

@@ -30,7 +30,9 @@ export function stringify(value: Json): string {
 class ExactTokenizer extends Tokenizer {
   protected override parseNumber(digits: string): number {
     const value = Number(digits);
-    const exact = /[.eE]/.test(digits) ? /^[-\d.]{1,16}$/.test(digits) || fitsReal(digits) : Number.isSafeInteger(value);
+    const exact = /[.eE]/.test(digits)
+      ? /^[-\d.]{1,16}$/.test(digits) || fitsReal(digits)
+      : Number.isSafeInteger(value);
     // The parser only carries the value, so it need not be a number.
     return exact ? value : (new ExactNumber(digits) as unknown as number);
   }

@@ -4,9 +4,7 @@ import type { Package } from "./xlsx-package.ts";
 
 /** A workbook stores dates, percentages and postcodes alike as numbers. Only the cell's format tells them apart. */
 export type NumberStyle =
-  | { as: "number" | "date" | "time" }
-  | { as: "amount"; format: string }
-  | { as: "padded"; digits: number };
+  { as: "number" | "date" | "time" } | { as: "amount"; format: string } | { as: "padded"; digits: number };
 
 const DAY_MS = 86_400_000;
 const within = (id: number, ...ranges: [number, number][]): boolean => ranges.some(([a, b]) => id >= a && id <= b);

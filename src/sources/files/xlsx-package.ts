@@ -6,7 +6,11 @@ import { counted, Unreadable } from "../../mirror/incoming.ts";
 
 type Attributes = Record<string, string | undefined>;
 /** Element names come without their namespace prefix. */
-export type XmlEvents = { open(name: string, attributes: Attributes): void; text?(text: string): void; close?(name: string): void };
+export type XmlEvents = {
+  open(name: string, attributes: Attributes): void;
+  text?(text: string): void;
+  close?(name: string): void;
+};
 
 /** The XML parts of a workbook's zip file. */
 export type Package = {

@@ -114,7 +114,11 @@ async function* readSheet(workbook: Workbook, sheet: Sheet, warn: (it: Warning) 
   warn({ code: "uncalculated", message });
 }
 
-function cellOf({ strings, styles, from1904 }: Workbook, { t = "n", s }: Record<string, string | undefined>, text: string): Cell {
+function cellOf(
+  { strings, styles, from1904 }: Workbook,
+  { t = "n", s }: Record<string, string | undefined>,
+  text: string,
+): Cell {
   if (t === "n") return numberCell(text, styles[Number(s ?? 0)], from1904);
   if (t === "b") return text === "1" || text === "true";
   if (t === "d") return text.replace(/T00:00:00(\.0+)?Z?$/, "");

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
+import { z } from "zod";
 import { fail, type Outcome } from "../../contract/outcome.ts";
 import type { Problem } from "../../contract/problem.ts";
 import { Progress } from "../../contract/source.ts";
@@ -13,11 +14,15 @@ import type { Aim, Job, JobFile, WorkerMessage } from "./job.ts";
 export type OnProgress = (progress: Progress) => void;
 export type Import = (kind: SourceKind, files: JobFile[], aim: Aim, onProgress?: OnProgress) => Promise<Outcome<void>>;
 
+const Activity = z.object({ kind: z.string(), path: z.string(), progress: Progress });
+export type Activity = z.infer<typeof Activity>;
+
 export type Importer = {
   /** Waits until no process is working on the source, then does `work` under its lease. */
   exclusively<T>(slug: string, work: (run: Import) => Promise<Outcome<T>>): Promise<Outcome<T>>;
   isBusy(slug: string): boolean;
-  progress(slug: string): Progress | undefined;
+  /** What the import that is running, in any process, last reported. */
+  activity(slug: string): Activity | undefined;
   /** Stops running imports, which leaves their sources as they were. */
   close(): Promise<void>;
 };
@@ -79,7 +84,7 @@ export function openImporter(workspace: Workspace): Importer {
           const now = workspace.now().toISOString();
           const job = { ...aim, slug, home, mirror: workspace.mirrorPath(slug), now, limits: settings.limits(), files };
           return inWorker(kind, job, (progress) => {
-            lease.note(progress);
+            lease.note({ kind: kind.name, path: files[0]?.path ?? "", progress } satisfies Activity);
             workspace.changes.announce("progress", slug);
             onProgress?.(progress);
           });
@@ -99,9 +104,9 @@ export function openImporter(workspace: Workspace): Importer {
       return done;
     },
     isBusy: (slug) => leases.held(leaseName(slug)) !== undefined,
-    progress(slug) {
+    activity(slug) {
       const note = leases.held(leaseName(slug))?.note;
-      return note ? Progress.safeParse(note).data : undefined;
+      return note ? Activity.safeParse(note).data : undefined;
     },
     async close() {
       closed = true;

@@ -54,7 +54,8 @@ async function stageMembers(session: Session, file: JobFile, members: readonly M
   const tables = followers(session, file);
   const known = catalog.tables.flatMap(({ origin }) => (origin?.path === file.path ? [origin.member] : []));
   // An export's only sheet may be named after its date. It is still the same table.
-  const sole = members.length === 1 && new Set([...known, ...retired]).size === 1 ? members[0] : undefined;
+  const unlabelled = members.length === 1 && members[0]?.label === undefined;
+  const sole = unlabelled && new Set([...known, ...retired]).size === 1 ? members[0] : undefined;
 
   for (const table of tables) {
     const member = sole ?? members.find(({ key }) => key === table.origin?.member);
