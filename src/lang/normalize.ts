@@ -18,9 +18,15 @@ function cleanString(lexeme: string, closed: boolean): string {
   return closed ? json : json.slice(0, -1);
 }
 
+/** `rows["Booking Date"]` gives the first row upstream, where `rows."Booking Date"` gives that column. */
+function endsInNamedIndex(out: string[]): boolean {
+  const [subject = "", bracket, name = ""] = out.slice(-3);
+  return bracket === "[" && /^"\D/.test(name) && /[\w")\]]$/.test(subject);
+}
+
 /**
  * Rewrites what the OpenUI parser would misread without an error: raw newlines and CSS escapes in strings, `===`,
- * and an expression continued on the next line. Comments and code fences go. Normal text comes back unchanged.
+ * a column in brackets, and an expression continued on the next line. Comments and code fences go. Normal text comes back unchanged.
  */
 export function normalizeLang(text: string): string {
   const out: string[] = [];
@@ -38,6 +44,7 @@ export function normalizeLang(text: string): string {
     if (previous !== undefined && space) out.push(continues ? " " : space);
     space = "";
     if (/^["']/.test(lexeme)) out.push(cleanString(lexeme, Boolean(doubleEnd || singleEnd)));
+    else if (lexeme === "]" && endsInNamedIndex(out)) out.splice(-2, 1, ".");
     else out.push(lexeme === "===" || lexeme === "!==" ? lexeme.slice(0, 2) : lexeme);
   }
   return out.join("");

@@ -1,0 +1,124 @@
+import { type ASTNode, type EvaluationContext, evaluate, type ParseResult } from "#openui/core";
+import type { Outcome } from "../../contract/outcome.ts";
+import type { LangProblem, Warning } from "../../contract/problem.ts";
+import type { Args, Binding, ReadResult } from "../../contract/read.ts";
+import { type Call, callsTo, constantText, dereference, type Program } from "../../lang/program.ts";
+import { headless } from "../../lang/schema.ts";
+import type { Report } from "../../lang/trace/shape.ts";
+import { asLangProblem } from "./problems.ts";
+
+export type Read = (binding: Binding) => Promise<Outcome<ReadResult>>;
+export type State = Record<string, unknown>;
+export type QueryRun = { results: Map<string, ReadResult>; problems: LangProblem[]; warnings: Warning[] };
+
+const LEAST_REFRESH_SECONDS = 5;
+
+/** Checks how each Query is written. Gives the problems, and the queries that are fit to run. */
+export function checkQueries(program: Program): { problems: LangProblem[]; runnable: Set<string> } {
+  const problems: LangProblem[] = [];
+  const runnable = new Set<string>();
+  for (const [statement, query] of callsTo(program, "Query")) {
+    const report: Report = (code, message, hint) => problems.push({ code, statement, message, hint });
+    const [, , defaults, refresh] = query.args.map((arg) => dereference(program, arg));
+    if (defaults && holdsValue(program, defaults)) {
+      report(
+        "fake_default",
+        `The defaults of ${statement} hold a value, which would show as if it were data.`,
+        "Use {rows: []}.",
+      );
+    }
+    if (
+      refresh &&
+      refresh.k !== "Null" &&
+      !(refresh.k === "Num" && (refresh.v === 0 || refresh.v >= LEAST_REFRESH_SECONDS))
+    ) {
+      report(
+        "bad_arguments",
+        `A refresh interval is a number of seconds, ${LEAST_REFRESH_SECONDS} or more.`,
+        "Leave it out: a screen refreshes when its source changes.",
+      );
+    }
+    if (isFixed(program, query, report)) runnable.add(statement);
+  }
+  return { problems, runnable };
+}
+
+function holdsValue(program: Program, expression: ASTNode): boolean {
+  const node = dereference(program, expression);
+  if (node?.k === "Obj") return node.entries.some(([, value]) => holdsValue(program, value));
+  return node?.k === "Arr" ? node.els.length > 0 : node?.k !== "Null";
+}
+
+/** The handle and the SQL are what preflight vouches for, so neither may change afterwards. */
+function isFixed(program: Program, { args: [handleNode, argsNode] }: Call, report: Report): boolean {
+  const handle = constantText(program, handleNode);
+  if (handle === undefined) {
+    report("unknown_handle", "The handle is not a literal string.", 'Write Query("sql", {sql: "…"}, {rows: []}).');
+    return false;
+  }
+  const args = dereference(program, argsNode);
+  const sql = args?.k === "Obj" ? args.entries.findLast(([key]) => key === "sql")?.[1] : undefined;
+  if (handle !== "sql" || constantText(program, sql) !== undefined) return true;
+  report(
+    "bad_arguments",
+    "The SQL is not a literal string.",
+    'Pass changing values as parameters: {sql: "… WHERE state = :state", params: {state: $state}}.',
+  );
+  return false;
+}
+
+/** What OpenUI's evaluator needs, over a state and the results so far. */
+export function contextFor(state: State, results: ReadonlyMap<string, unknown>): EvaluationContext {
+  const { library, schema } = headless();
+  const functions = Object.entries(schema.functions ?? {}).map(([name, spec]) => [
+    name,
+    { ...spec, fn: library.functions?.[name]?.fn },
+  ]);
+  return {
+    getState: (name) => state[name] ?? null,
+    resolveRef: (name) => results.get(name) ?? null,
+    functions: Object.fromEntries(functions),
+    actions: schema.actions,
+  };
+}
+
+/** Runs the queries in one state, each after those whose results it takes as arguments. */
+export async function runQueries(
+  parsed: ParseResult,
+  runnable: Set<string>,
+  state: State,
+  read: Read,
+): Promise<QueryRun> {
+  const run: QueryRun = { results: new Map(), problems: [], warnings: [] };
+  const context = contextFor(state, run.results);
+  const started = new Map<string, Promise<void>>();
+
+  async function runOne(name: string): Promise<void> {
+    const query = parsed.queryStatements.find(({ statementId }) => statementId === name);
+    if (!query?.toolAST || !runnable.has(name)) return;
+    for (const other of query.waitFor ?? []) await start(other);
+    const args = (query.argsAST && evaluate(query.argsAST, context)) ?? {};
+    const result = await read({ handle: String(evaluate(query.toolAST, context)), args: args as Args });
+    if (result.ok) run.results.set(name, result.value);
+    else run.problems.push(asLangProblem(name, result.problem));
+  }
+  function start(name: string): Promise<void> {
+    const running = started.get(name) ?? runOne(name);
+    started.set(name, running);
+    return running;
+  }
+
+  // In turn, so that a program of many queries never holds every SQL runner.
+  for (const name of runnable) await start(name);
+  for (const { sources, warnings = [] } of run.results.values()) {
+    const failing = sources.filter(({ state }) => state === "stale" || state === "error" || state === "auth_expired");
+    run.warnings.push(
+      ...warnings,
+      ...failing.map(({ source, table, state, cause }) => ({
+        code: "failing_source",
+        message: `${source}.${table} is ${state}. ${cause ?? ""}`.trim(),
+      })),
+    );
+  }
+  return run;
+}
