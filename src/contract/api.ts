@@ -116,7 +116,7 @@ export const API = {
   /** Starts a turn, which then runs whether or not anyone listens. */
   "turns.start": { input: ask, output: output({ requestId: z.string(), thread: z.string() }) },
   /** Server-sent events: a turn's message chunks from its first, until it ends. */
-  "turns.stream": { input: byRequest, output: z.custom<ReadableStream<UIMessageChunk>>() },
+  "turns.stream": { input: byRequest, output: z.custom<{ events: AsyncIterable<UIMessageChunk> }>() },
   "turns.stop": { input: byRequest, output: output({ requestId: z.string() }) },
   "threads.list": { input: input({}), output: output({ threads: z.array(Thread) }) },
   /** While a turn runs, `running` is its request id and `messages` ends with the person's ask. */

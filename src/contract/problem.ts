@@ -3,6 +3,7 @@ import { z } from "zod";
 /** The closed list of error codes, each with the exit code that the command line gives it. */
 export const EXIT_CODES = {
   internal: 1,
+  interrupted: 1,
   bad_input: 2,
   bad_file: 2,
   bad_encoding: 2,

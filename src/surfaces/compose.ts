@@ -13,10 +13,14 @@ import { appSlug, type SurfaceStore, staleVersion } from "./surface-store.ts";
 export type Composition = {
   title: string;
   lang: string;
-  /** Saves it as this app: a new version if the app exists, and a new app otherwise. */
-  app?: string;
-  /** Makes `lang` a patch of named statements on this version of the app. */
-  baseVersion?: number;
+  /** Saves it as an app: a new version if one has this name, and a new app otherwise. */
+  save?: {
+    app: string;
+    /** Always makes a new app, with a number if the name is taken. */
+    fresh?: boolean;
+    /** Makes `lang` a patch of named statements on this version. */
+    baseVersion?: number;
+  };
 };
 
 export type Composed = { surface: Surface; warnings: Warning[] };
@@ -26,13 +30,14 @@ type Parts = { workspace: Workspace; gate: ReadGate; ledger: Ledger; surfaces: S
 
 /** The one road from Lang to a stored surface, for the agent, Explore and the command line alike. */
 export function composer({ workspace, gate, ledger, surfaces }: Parts): Compose {
-  const attempt: Compose = async (context, { title, lang, app, baseVersion }) => {
+  const attempt: Compose = async (context, { title, lang, save }) => {
+    const { app, fresh, baseVersion } = save ?? {};
     const limits = workspace.settings.limits();
-    const existing = app === undefined ? undefined : surfaces.app(appSlug(app));
+    const existing = app === undefined || fresh ? undefined : surfaces.app(appSlug(app));
     let source = lang;
     if (baseVersion !== undefined) {
       if (!existing?.ok)
-        return fail("not_found", "There is no app to patch.", "Leave baseVersion out, and send the whole program.");
+        return fail("not_found", `No app is named "${app}".`, "Compose the whole program again.");
       if (existing.value.app.version !== baseVersion) return staleVersion(existing.value.app, baseVersion);
       // The merge would let a cut-off patch swallow other statements, so a faulty one goes to preflight alone.
       const patch = lang.length > limits.langBytes ? "" : normalizeLang(lang);

@@ -25,13 +25,10 @@ const CURRENT_VERSIONS = `
   FROM app_versions v JOIN surfaces s ON s.id = surface
   WHERE version = (SELECT max(version) FROM app_versions WHERE app = v.app)`;
 
+/** The slug for a name, in any script. A slug is its own slug. */
 export function appSlug(name: string): string {
-  const words = name
-    .normalize("NFKD")
-    .toLowerCase()
-    .replace(/\p{M}/gu, "")
-    .match(/[a-z0-9]+/g);
-  return words?.slice(0, 8).join("-").slice(0, 60) ?? "app";
+  const words = name.normalize("NFC").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu);
+  return words?.join("-") ?? "app";
 }
 
 export const staleVersion = ({ slug, version }: App, base: number) =>
@@ -41,7 +38,7 @@ export function surfaceStore({ db, settings, changes, now }: Workspace): Surface
   const toApp = ({ surface: _, sources, ...row }: AppRow): App => ({
     ...row,
     sources: JSON.parse(sources),
-    url: `${originOf(settings)}/apps/${row.slug}`,
+    url: `${originOf(settings)}/apps/${encodeURIComponent(row.slug)}`,
   });
   const current = (slug: string) => db.prepare<[string], AppRow>(`${CURRENT_VERSIONS} AND app = ?`).get(slug);
   const noApp = (slug: string) => fail("not_found", `No app is named "${slug}".`, "List them with snappy-os apps.");

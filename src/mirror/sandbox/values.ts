@@ -1,3 +1,4 @@
+import { quoteLargeIntegers } from "../../contract/exact-json.ts";
 import type { ColumnType } from "../../contract/source.ts";
 
 /** A stored value, read with safe integers on, as it travels in a read. */
@@ -13,13 +14,8 @@ export function decodeValue(value: unknown, type: ColumnType | undefined): unkno
 }
 
 function parseJson(text: string): unknown {
-  const exact = /\d{16}/.test(text)
-    ? text.replace(/"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*/g, (token) =>
-        /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
-      )
-    : text;
   try {
-    return JSON.parse(exact);
+    return JSON.parse(quoteLargeIntegers(text));
   } catch {
     return text;
   }

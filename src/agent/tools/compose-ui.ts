@@ -1,0 +1,55 @@
+import { type Tool, tool } from "ai";
+import { z } from "zod";
+import { fail, toReply } from "../../contract/outcome.ts";
+import { toolSchema } from "../../models/tool-schema.ts";
+import type { Turn } from "./turn.ts";
+
+// The guidance on looks stands here because this is what a model reads as it decides how to draw.
+const DESCRIPTION = `Shows a live screen, written in Lang. It is checked against the data first, and refused with hints if it would not work.
+
+Design it HTML first: root is one Html canvas that owns the layout and the words, with charts, tables and controls mounted in it. One figure or one table needs only components.
+- Lead with the answer: a heading, the figures that matter, the chart that shows why, then detail. Add a control when the person would plainly want to change something. Title the axes and give units. Say what a list is ("Top 10 by cost").
+- Headings, paragraphs and tables are already styled. Write CSS for layout, with grid and auto-fit so that it works from 340 to 1100 px. Take colours only from var(--text), --muted, --line, --surface, --sunk, --accent, --accent-soft, --good, --warn, --bad and --chart-1 to 6, so that dark mode works. Prefer space and hairlines to boxes. No gradients, emoji, scripts, forms or remote images.
+- The template reads its data object: {{path}}, {{#each rows}}…{{else}}…{{/each}}, {{#if (gt n 0)}}…{{/if}}, {{#if (eq a 'x')}}, {{../outer}} inside #each, {{@index}} (from 0), {{number n}}, {{number n 1}}, {{money n 'USD'}}, {{percent fraction}}, {{date d}}, {{ago d}}. It has no arithmetic: compute ranks and shares in SQL. A number may go in a style, as in style='width:{{pct}}%'.
+- The host already shows the sources and their age.
+
+$region = ""
+root = Html("<style>header{display:flex;flex-wrap:wrap;gap:16px;justify-content:space-between;align-items:end} .cols{display:grid;grid-template-columns:repeat(auto-fit,minmax(300px,1fr));gap:32px} p{color:var(--muted)}</style>
+<header><div><h1>{{money sum.revenue 'EUR'}} in sales</h1><p>{{number sum.orders}} orders since {{date sum.since}}</p></div><div data-openui-mount='pick'></div></header>
+<div class='cols'><section><h2>By month</h2><div data-openui-mount='trend'></div></section>
+<section><h2>Top 5 products</h2><table>{{#each top}}<tr><td>{{product}}</td><td style='text-align:right'>{{money revenue 'EUR'}}</td></tr>{{else}}<tr><td>No orders</td></tr>{{/each}}</table></section></div>", {sum: totals.rows[0], top: best.rows}, [pick, trend])
+pick = HtmlMount("pick", [FormControl("Region", Select("region", [SelectItem("", "All regions"), @Each(regions.rows, "r", SelectItem(r.region, r.region))], null, null, $region))])
+trend = HtmlMount("trend", [LineChart(months.rows.month, [Series("Sales", months.rows.revenue, "EUR")], "linear", "Month", "Sales")])
+totals = Query("sql", {sql: "SELECT sum(total) AS revenue, count(*) AS orders, min(day) AS since FROM shop.orders WHERE :r IN ('', region)", params: {r: $region}}, {rows: []})
+(best, months and regions are Queries too)`;
+
+const Input = z.object({
+  title: z.string().describe("A short name, with no figures."),
+  lang: z.string(),
+  app: z.string().optional().describe("Only when the person asks to keep it: the name to save it under."),
+  baseVersion: z.int().optional().describe("Patches the active app."),
+  placement: z.enum(["inline", "panel"]).optional().describe("panel for a wide dashboard."),
+});
+
+const NO_ACTIVE_APP = fail("not_found", "There is no active app to patch.", "Leave baseVersion out, and send the whole program.");
+
+export function composeUI(turn: Turn): Tool {
+  return tool({
+    description: DESCRIPTION,
+    inputSchema: toolSchema(Input),
+    strict: false,
+    async execute({ title, lang, app, baseVersion }) {
+      const active = turn.app?.app?.slug;
+      const target = baseVersion === undefined ? app : active;
+      // Only the app in front of the person can be changed: any other name makes a new one.
+      const save = target === undefined ? undefined : { app: target, fresh: target !== active, baseVersion };
+      if (baseVersion !== undefined && !save) return toReply(NO_ACTIVE_APP);
+      return toReply(await turn.compose(turn.context, { title: title.slice(0, 200), lang, save }));
+    },
+    // The model wrote the program, and need not read it back.
+    toModelOutput: ({ output }) => ({
+      type: "json",
+      value: output.ok ? { ok: true, shown: output.surface.title, app: output.surface.app, warnings: output.warnings } : output,
+    }),
+  });
+}

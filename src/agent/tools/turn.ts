@@ -1,0 +1,18 @@
+import type { LanguageModel } from "ai";
+import type { Ledger } from "../../authority/activity.ts";
+import type { ReadContext, ReadGate } from "../../authority/read-gate.ts";
+import type { Limits } from "../../contract/settings.ts";
+import type { Surface } from "../../contract/surface.ts";
+import type { Compose } from "../../surfaces/compose.ts";
+
+/** What the tools of one turn work with. The runtime supplies all of it; the model supplies none. */
+export type Turn = {
+  context: ReadContext & { requestId: string; signal: AbortSignal };
+  model: LanguageModel;
+  /** The current version of the active app. */
+  app: Surface | undefined;
+  limits: Limits;
+  gate: ReadGate;
+  ledger: Ledger;
+  compose: Compose;
+};

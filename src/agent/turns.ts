@@ -1,0 +1,144 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { UIMessageChunk } from "ai";
+import type { Ledger } from "../authority/activity.ts";
+import type { ReadGate } from "../authority/read-gate.ts";
+import type { Input } from "../contract/api.ts";
+import { agentFor, type Caller } from "../contract/authority.ts";
+import { fail, messageOf, type Outcome, ok } from "../contract/outcome.ts";
+import type { Message, TurnEnd } from "../contract/thread.ts";
+import type { Leases } from "../jobs/leases.ts";
+import type { ModelAccess, ModelSettings } from "../models/model-settings.ts";
+import type { Compose } from "../surfaces/compose.ts";
+import type { SurfaceStore } from "../surfaces/surface-store.ts";
+import { newId } from "../workspace/ids.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { joinDeltas, messageFrom, surfaceOf } from "./chunks.ts";
+import type { ThreadStore } from "./thread-store.ts";
+import { turnFacts, verdictOf } from "./verdict.ts";
+
+export type Started = { requestId: string; thread: string };
+
+/** Turns outlive the request that started them: any process can follow or stop one by its id. */
+export type Turns = {
+  start(caller: Caller, ask: Input<"turns.start">): Promise<Outcome<Started>>;
+  /** A turn's chunks from its first, until it ends. */
+  follow(id: string): Outcome<AsyncGenerator<UIMessageChunk>>;
+  reply(id: string): Promise<Outcome<Message>>;
+  stop(id: string): Outcome<void>;
+  /** Ends the turns whose process died, keeping what they had said. */
+  recover(): Promise<void>;
+  close(): Promise<void>;
+};
+
+type Parts = {
+  workspace: Workspace;
+  leases: Leases;
+  models: ModelSettings;
+  threads: ThreadStore;
+  gate: ReadGate;
+  ledger: Ledger;
+  surfaces: SurfaceStore;
+  compose: Compose;
+};
+
+const TICK_MS = 50;
+const INTERRUPTED = fail("interrupted", "Snappy OS stopped before this answer was finished.", "Ask again.").problem;
+const noTurn = (id: string) => fail("not_found", `No turn has the id "${id}".`, "Its thread may have been deleted.");
+
+export function turnRunner({ workspace, leases, models, threads, gate, ledger, surfaces, compose }: Parts): Turns {
+  const running = new Set<Promise<void>>();
+  const closing = new AbortController();
+
+  async function finish(id: string, end: Omit<TurnEnd, "verdict">): Promise<void> {
+    const verdict = verdictOf(turnFacts(ledger.ofRequest(id)), Boolean(end.problem || end.stopped));
+    const reply = await messageFrom(id, threads.chunksAfter(id, 0).chunks, { verdict, ...end });
+    threads.finish(id, reply, surfaceOf(reply)?.app?.slug);
+  }
+
+  async function run(caller: Caller, { requestId, thread }: Started, access: ModelAccess): Promise<void> {
+    const abort = new AbortController();
+    const pending: UIMessageChunk[] = [];
+    const flush = () => pending.length > 0 && threads.append(requestId, joinDeltas(pending.splice(0)));
+    const ticker = setInterval(() => {
+      flush();
+      // A turn whose thread was deleted stops too.
+      if (closing.signal.aborted || threads.turn(requestId)?.stopRequested !== false) abort.abort();
+    }, TICK_MS);
+
+    let end: Omit<TurnEnd, "verdict">;
+    try {
+      // The SDK and the providers load only when a model is used, which keeps the other commands quick to start.
+      const { runHarness } = await import("./harness.ts");
+      const shown = threads.show(thread);
+      const active = shown.ok && shown.value.app ? surfaces.app(shown.value.app) : undefined;
+      const app = active?.ok ? active.value.surface : undefined;
+      const context = { caller: agentFor(caller), requestId, signal: abort.signal };
+      const situation = { now: workspace.now(), timeZone: workspace.settings.timeZone(), sources: gate.sources(context), app };
+      const limits = workspace.settings.limits();
+      const failure = shown.ok
+        ? await runHarness({ context, access, situation, app, limits, gate, ledger, compose, messages: shown.value.messages, emit: (chunk) => pending.push(chunk) })
+        : shown;
+      if (!abort.signal.aborted) end = { problem: failure?.problem };
+      else end = closing.signal.aborted ? { problem: INTERRUPTED } : { stopped: true };
+    } catch (error) {
+      end = { problem: fail("internal", `The turn failed: ${messageOf(error)}`, "Ask again, in a new thread if it fails twice.").problem };
+    }
+    clearInterval(ticker);
+    flush();
+    await finish(requestId, end);
+  }
+
+  const recover: Turns["recover"] = async () => {
+    for (const id of threads.unfinished()) if (!leases.held(`turn ${id}`)) await finish(id, { problem: INTERRUPTED });
+  };
+
+  async function* chunksOf(id: string): AsyncGenerator<UIMessageChunk> {
+    for (let cursor = 0; workspace.db.open; await sleep(TICK_MS)) {
+      await recover();
+      const ended = threads.turn(id)?.reply !== null;
+      const next = threads.chunksAfter(id, cursor);
+      cursor = next.cursor;
+      yield* joinDeltas(next.chunks);
+      if (ended) return;
+    }
+  }
+
+  return {
+    recover,
+    async start(caller, { text, thread, app, requestId = newId("req") }) {
+      await recover();
+      const earlier = threads.turn(requestId);
+      if (earlier) return ok({ requestId, thread: earlier.thread });
+      const model = models.current();
+      if (!model.ok) return model;
+      const active = app === undefined ? undefined : surfaces.app(app);
+      if (active && !active.ok) return active;
+
+      const lease = leases.acquire(`turn ${requestId}`);
+      if (!lease) return fail("busy", "This request is being started elsewhere.", "Repeat it in a moment.");
+      const begun = threads.begin({ id: requestId, text, thread, app });
+      if (!begun.ok) {
+        lease.release();
+        return begun;
+      }
+      const started = { requestId, thread: begun.value };
+      const work = run(caller, started, model.value).finally(() => {
+        lease.release();
+        running.delete(work);
+      });
+      running.add(work);
+      return ok(started);
+    },
+    follow: (id) => (threads.turn(id) ? ok(chunksOf(id)) : noTurn(id)),
+    async reply(id) {
+      for await (const _ of chunksOf(id));
+      const reply = workspace.db.open && threads.turn(id)?.reply;
+      return reply ? ok(reply) : noTurn(id);
+    },
+    stop: (id) => (threads.turn(id) ? ok(threads.requestStop(id)) : noTurn(id)),
+    async close() {
+      closing.abort();
+      await Promise.all(running);
+    },
+  };
+}

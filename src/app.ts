@@ -1,0 +1,82 @@
+import { threadStore } from "./agent/thread-store.ts";
+import { turnRunner } from "./agent/turns.ts";
+import { activityLedger } from "./authority/activity.ts";
+import { grantTable } from "./authority/grants.ts";
+import { readGate } from "./authority/read-gate.ts";
+import { sessionTable } from "./authority/sessions.ts";
+import { mapOk, type Outcome, ok } from "./contract/outcome.ts";
+import { leaseTable } from "./jobs/leases.ts";
+import { openSandbox } from "./mirror/sandbox/sandbox.ts";
+import { openSearchIndex } from "./mirror/search/search-index.ts";
+import { modelSettings } from "./models/model-settings.ts";
+import { SOURCE_KINDS } from "./sources/kinds.ts";
+import { openSources } from "./sources/sources.ts";
+import { composer } from "./surfaces/compose.ts";
+import { createExplorer } from "./surfaces/explore/explore.ts";
+import { surfaceStore } from "./surfaces/surface-store.ts";
+import type { Rooms } from "./verbs/verb.ts";
+import { openWorkspace, type WorkspaceOptions } from "./workspace/workspace.ts";
+
+export type App = Rooms & { serving(): boolean };
+
+const INDEX_CHECK_MS = 2_000;
+
+/** Opens a home and puts the rooms together. Nothing runs in the background until `listen`. */
+export function openApp(options: WorkspaceOptions): Outcome<App> {
+  const opened = openWorkspace(options);
+  if (!opened.ok) return opened;
+  const workspace = opened.value;
+
+  const leases = leaseTable(workspace.db);
+  const models = modelSettings(workspace);
+  const sandbox = openSandbox(workspace);
+  const index = openSearchIndex(workspace);
+  const sources = openSources(workspace, SOURCE_KINDS);
+  const grants = grantTable(workspace);
+  const ledger = activityLedger(workspace);
+  const gate = readGate({ workspace, sources, sandbox, search: index.search, grants, ledger });
+  const surfaces = surfaceStore(workspace);
+  const compose = composer({ workspace, gate, ledger, surfaces });
+  const threads = threadStore(workspace);
+  const turns = turnRunner({ workspace, leases, models, threads, gate, ledger, surfaces, compose });
+  let stopServing: (() => void) | undefined;
+
+  /** The text index follows imports, whichever process made them. */
+  function keepIndexed(): NodeJS.Timeout {
+    let cursor: number | undefined;
+    return setInterval(() => {
+      const news = workspace.changes.since(cursor);
+      if (cursor === undefined || news.changes.some(({ topic }) => topic === "sources")) void index.refresh(sources.list());
+      cursor = news.cursor;
+    }, INDEX_CHECK_MS);
+  }
+
+  const app: App = {
+    workspace, leases, models, sources, grants, ledger, gate, surfaces, compose, threads, turns,
+    sessions: sessionTable(workspace),
+    explorer: createExplorer(),
+    serving: () => stopServing !== undefined,
+    async listen(port) {
+      const { listen } = await import("./doors/http/listen.ts");
+      return mapOk(await listen(app, port), ({ origin, close }) => {
+        if (!close) return origin;
+        sandbox.keepSpare();
+        sources.watch();
+        const indexing = keepIndexed();
+        stopServing = () => {
+          clearInterval(indexing);
+          close();
+        };
+        return origin;
+      });
+    },
+    async close() {
+      await turns.close();
+      stopServing?.();
+      sandbox.close();
+      await Promise.all([sources.close(), index.close()]);
+      workspace.close();
+    },
+  };
+  return ok(app);
+}

@@ -1,0 +1,65 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { z } from "zod";
+import { API, type VerbName } from "../../contract/api.ts";
+import { quoteLargeIntegers } from "../../contract/exact-json.ts";
+import type { Verb } from "../../verbs/verb.ts";
+import { VERB_LIST } from "../../verbs/verbs.ts";
+import { VERSION } from "../../workspace/package-files.ts";
+
+export type Invocation = { name: VerbName; verb: Verb; typed: Record<string, unknown> };
+
+function parseJson(text: string): unknown {
+  try {
+    // An id past 2^53 would lose digits as a number, and so name another row.
+    return JSON.parse(quoteLargeIntegers(text));
+  } catch {
+    throw new InvalidArgumentError("It is not JSON.");
+  }
+}
+
+function parseWhole(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It is not a whole number.");
+  return Number(text);
+}
+
+/** The flag for one field of a verb's input, in the form that its schema calls for. */
+function flagFor(key: string, schema: z.ZodType, help: string): Option {
+  const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  let inner: z.core.$ZodType = schema;
+  while (inner instanceof z.ZodOptional || inner instanceof z.ZodDefault || inner instanceof z.ZodNullable) inner = inner.unwrap();
+  if (inner instanceof z.ZodBoolean) return new Option(schema.parse(undefined) === true ? `--no-${name}` : `--${name}`, help);
+  if (inner instanceof z.ZodNumber) return new Option(`--${name} <n>`, help).argParser(parseWhole);
+  if (inner instanceof z.ZodEnum) return new Option(`--${name} <${inner.options.join("|")}>`, help);
+  if (inner instanceof z.ZodString) return new Option(`--${name} <text>`, help);
+  // Commander takes a parser's null for "no value", so JSON travels in a box.
+  return new Option(`--${name} <json>`, help).argParser((text) => ({ json: parseJson(text) }));
+}
+
+/** A command for each verb that declares one. Parsing calls `choose` with the one that was typed. */
+export function buildProgram(choose: (invocation: Invocation) => void): Command {
+  const program = new Command("snappy-os")
+    .description("Ask in plain words and get a live screen over your own data.")
+    .version(VERSION)
+    .option("--home <folder>", "where Snappy OS keeps its data (default: SNAPPY_HOME, or your data folder)")
+    .option("--json", "print one JSON object, as a pipe gets")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+
+  for (const [name, verb] of VERB_LIST) {
+    if (!verb.command) continue;
+    const { usage, flags = {}, isDefault } = verb.command;
+    const group = /^(\w+) \w/.exec(usage)?.[1];
+    const parent = group ? (program.commands.find((command) => command.name() === group) ?? program.command(group).description(verb.summary)) : program;
+    const command = parent.command(group ? usage.slice(group.length + 1) : usage, { isDefault }).description(verb.summary);
+    const fields: Record<string, z.ZodType> = API[name].input.shape;
+    for (const [key, help] of Object.entries(flags)) command.addOption(flagFor(key, fields[key] ?? z.string(), String(help)));
+
+    command.action(() => {
+      const given = command.registeredArguments.map((argument, i) => [argument.name(), [command.processedArgs[i]].flat().join(" ") || undefined]);
+      const options = Object.entries(command.opts()).map(([key, value]) => [key, typeof value === "object" ? value.json : value]);
+      choose({ name, verb, typed: Object.fromEntries([...given, ...options].filter(([, value]) => value !== undefined)) });
+    });
+  }
+  return program;
+}

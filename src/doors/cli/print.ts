@@ -1,0 +1,88 @@
+import type { Output, VerbName } from "../../contract/api.ts";
+import type { Problem, Warning } from "../../contract/problem.ts";
+import type { Row } from "../../contract/read.ts";
+import type { Source, Table } from "../../contract/source.ts";
+import { createFormats } from "../../lang/formats.ts";
+import { printable, textTable } from "./text-table.ts";
+
+type Line = string | false | undefined;
+type Printers = { [N in VerbName]?: (output: Output<N>) => Line[] };
+
+const { ago, number } = createFormats();
+const warned = (warnings: Warning[] = []): string[] => warnings.map(({ message }) => `Warning: ${message}`);
+const listing = (rows: Row[], none: string, columns?: string[]): Line[] => [rows.length > 0 ? textTable(rows, columns) : none];
+
+function tableLines(tables: Table[]): Line[] {
+  const rows = tables.map(({ name, rows, columns, state, asOf }) => ({ table: name, rows, columns: columns.length, state, imported: ago(asOf) }));
+  const notes = tables.flatMap(({ name, warnings, problem }) => [
+    ...warnings.map(({ message }) => `Warning: ${name}: ${message}`),
+    problem && `Failed: ${name}: ${problem.message} ${problem.hint}`,
+  ]);
+  return [textTable(rows), ...notes];
+}
+
+const sourceLines = ({ sources }: { sources: Source[] }): Line[] =>
+  sources.length > 0
+    ? tableLines(sources.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, name: `${slug}.${table.name}` }))))
+    : ["No sources yet. Try snappy-os connect <file>, or snappy-os samples."];
+
+function readLines({ rows, columns, total, truncated, state, asOf, sources = [], warnings }: Output<"read">): Line[] {
+  const extent = truncated ? `${number(rows.length)} of ${total === null ? "more" : number(total)} rows` : `${number(rows.length)} ${rows.length === 1 ? "row" : "rows"}`;
+  return [
+    textTable(rows, columns?.map(({ name }) => name)),
+    `${extent} · ${state} · as of ${ago(asOf)}`,
+    ...sources.map(({ source, table, cause }) => cause && `Warning: ${source}.${table}: ${cause}`),
+    ...warned(warnings),
+  ];
+}
+
+const surfaceLines = ({ surface, warnings }: Partial<Output<"compose">>): Line[] => [
+  surface && `${surface.title}\n${surface.url} (opens while snappy-os is running)`,
+  ...warned(warnings),
+];
+
+const settingsLines = ({ model, timeZone, home, limits }: Output<"settings.show">): Line[] => [
+  `Model: ${model ? `${model.provider}/${model.model}, from ${model.from}` : "none is set"}\nTime zone: ${timeZone}\nHome: ${home}\n`,
+  textTable(Object.entries(limits).map(([limit, value]) => ({ limit, value }))),
+];
+
+const PRINTERS: Printers = {
+  serve: ({ url }) => [`Snappy OS is running. This link signs you in, once:\n${url}`],
+  connect: ({ source }) => sourceLines({ sources: [source] }),
+  samples: (output) => [...sourceLines(output), ...surfaceLines(output)],
+  sources: sourceLines,
+  sync: ({ tables }) => tableLines(tables),
+  disconnect: ({ slug }) => [`Removed ${slug}.`],
+  operations: ({ operations }) => listing(operations, "This source has no handles.", ["handle", "effect", "summary"]),
+  tools: ({ results }) => listing(results, "No handle matches those words.", ["handle", "effect", "summary"]),
+  read: readLines,
+  sql: readLines,
+  search: (result) => readLines({ ...result, columns: result.columns.filter(({ name }) => name !== "row") }),
+  explore: (output) => [...surfaceLines(output), output.ignored.length > 0 && `Ignored: ${output.ignored.join(", ")}`],
+  compose: surfaceLines,
+  ask: ({ text, surface, thread }) => [text, ...surfaceLines({ surface }), `Follow up with --thread ${thread}`],
+  "apps.list": ({ apps }) => listing(apps, "No apps yet. Save a screen to make one.", ["slug", "title", "version", "url"]),
+  "apps.show": ({ app, surface }) => [`${app.title}, version ${app.version}\n${app.url}\n`, surface.lang],
+  "apps.save": ({ app }) => [`Saved as ${app.slug}.\n${app.url}`],
+  "apps.delete": ({ slug }) => [`Deleted ${slug}.`],
+  "threads.list": ({ threads }) => listing(threads.map(({ id, title, updatedAt }) => ({ id, title, updated: ago(updatedAt) })), "No threads yet."),
+  "threads.delete": ({ id }) => [`Deleted ${id}.`],
+  "settings.show": settingsLines,
+  "settings.set": settingsLines,
+  "settings.test": ({ model, callsTools, warnings }) => [`${model} answers${callsTools ? " and calls tools" : ""}.`, ...warned(warnings)],
+  grant: ({ grant }) => [`${grant.caller} may now ${grant.mode} ${grant.source}.`],
+  revoke: ({ grant }) => [`${grant.caller} may no longer ${grant.mode} ${grant.source}.`],
+  grants: ({ grants }) => listing(grants, "No outside caller has a grant.", ["caller", "source", "mode", "at"]),
+  activity: ({ receipts }) => listing(receipts, "Nothing has happened yet.", ["at", "caller", "action", "object", "outcome", "id"]),
+};
+
+const joined = (lines: Line[]): string => printable(lines.filter(Boolean).join("\n"));
+
+/** A verb's output for a person at a terminal. */
+export function printOutput<N extends VerbName>(name: N, output: Output<N>): string {
+  return joined(PRINTERS[name]?.(output) ?? [JSON.stringify(output, null, 2)]);
+}
+
+export function printProblem({ message, hint, problems = [] }: Problem): string {
+  return joined([message, ...problems.map((each) => `  ${each.statement || "program"}: ${each.message} [${each.code}]\n    ${each.hint}`), hint]);
+}

@@ -1,0 +1,88 @@
+import { createInterface } from "node:readline/promises";
+import { CommanderError } from "commander";
+import { PERSON } from "../../contract/authority.ts";
+import { type Failure, fail, type Outcome, ok, toReply } from "../../contract/outcome.ts";
+import { EXIT_CODES } from "../../contract/problem.ts";
+import type { Progress } from "../../contract/source.ts";
+import { nearest } from "../../contract/nearest.ts";
+import type { Rooms } from "../../verbs/verb.ts";
+import { callVerb, checkInput } from "../../verbs/verbs.ts";
+import { buildProgram, type Invocation } from "./commands.ts";
+import { printOutput, printProblem } from "./print.ts";
+
+export type OpenApp = (options: { home?: string }) => Outcome<Rooms & { serving(): boolean }>;
+
+const CLEAR_LINE = "\r\x1b[K";
+
+/** Runs one command and sets the exit code. `serve` leaves the process running until it is told to stop. */
+export async function runCli(argv: string[], openApp: OpenApp): Promise<void> {
+  // A reader that stops early, such as head, is no fault.
+  process.stdout.on("error", (error) => {
+    if (Object(error).code !== "EPIPE") throw error;
+  });
+  const json = !process.stdout.isTTY || argv.includes("--json");
+  const refuse = (failure: Failure): void => {
+    process.exitCode = EXIT_CODES[failure.problem.code];
+    if (json) console.log(JSON.stringify(toReply(failure)));
+    else console.error(printProblem(failure.problem));
+  };
+
+  const parsed = parseCommand(argv);
+  if (!parsed) return;
+  if (!parsed.ok) return refuse(parsed);
+  const { name, home } = parsed.value;
+  const input = await inputFor(parsed.value);
+  if (!input.ok) return refuse(input);
+  const opened = openApp({ home });
+  if (!opened.ok) return refuse(opened);
+
+  const app = opened.value;
+  const onProgress = process.stderr.isTTY ? showProgress : undefined;
+  const outcome = await callVerb(app, name, input.value, { caller: PERSON, onProgress });
+  if (onProgress) process.stderr.write(CLEAR_LINE);
+  if (app.serving()) {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => app.close().then(() => process.exit(0)));
+  } else await app.close();
+
+  if (!outcome.ok) return refuse(outcome);
+  console.log(json ? JSON.stringify(toReply(outcome)) : printOutput(name, outcome.value));
+}
+
+/** Undefined when the command was for help or the version, which are printed by now. */
+function parseCommand(argv: string[]): Outcome<Invocation & { home?: string }> | undefined {
+  let chosen: Invocation | undefined;
+  const program = buildProgram((invocation) => {
+    chosen = invocation;
+  });
+  try {
+    program.parse(argv, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    const names = program.commands.map((command) => command.name());
+    const [word = ""] = program.args;
+    if (names.includes(word) || !/^\w/.test(word)) {
+      return fail("bad_input", error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()), `See snappy-os ${names.includes(word) ? `${word} ` : ""}--help.`);
+    }
+    const near = nearest(word, names);
+    return fail("bad_input", `There is no command "${word}".`, near ? `Did you mean ${near}?` : "See snappy-os --help.");
+  }
+  return chosen && ok({ ...chosen, home: program.opts().home });
+}
+
+async function inputFor({ name, verb: { command }, typed }: Invocation): Promise<Outcome<unknown>> {
+  const prepared = command?.prepare?.(typed) ?? ok(typed);
+  const input = prepared.ok ? checkInput(name, prepared.value) : prepared;
+  if (!input.ok || !command?.confirm) return input;
+
+  if (!process.stdin.isTTY) return fail("needs_terminal", "Only a person at a terminal can decide this.", "Run the command yourself, in a terminal.");
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await prompt.question(`${command.confirm(input.value)} [y/N] `).catch(() => "");
+  prompt.close();
+  return /^y(es)?$/i.test(answer.trim()) ? input : fail("forbidden", "Nothing was changed.", "Answer y to go ahead.");
+}
+
+function showProgress({ table, rows, fraction }: Progress): void {
+  const share = fraction === null ? "" : ` (${Math.floor(fraction * 100)}%)`;
+  process.stderr.write(`${CLEAR_LINE}Importing ${table}: ${rows.toLocaleString()} rows${share}`);
+}

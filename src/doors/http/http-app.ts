@@ -1,0 +1,86 @@
+import { serveStatic } from "@hono/node-server/serve-static";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { streamSSE } from "hono/streaming";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import type { VerbName } from "../../contract/api.ts";
+import { PERSON } from "../../contract/authority.ts";
+import { describeBytes } from "../../contract/bytes.ts";
+import { type Failure, fail, toReply } from "../../contract/outcome.ts";
+import { type ErrorCode, EXIT_CODES } from "../../contract/problem.ts";
+import type { Rooms, Verb } from "../../verbs/verb.ts";
+import { callVerb, VERB_LIST } from "../../verbs/verbs.ts";
+import { packageFile } from "../../workspace/package-files.ts";
+
+const HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  "cross-origin-opener-policy": "same-origin",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "no-referrer",
+  "x-content-type-options": "nosniff",
+  "x-dns-prefetch-control": "off",
+};
+
+const STATUS_BY_EXIT = { 1: 500, 2: 400, 3: 404, 4: 403, 5: 502, 6: 207, 7: 429 } as const;
+const STATUS_BY_CODE: Partial<Record<ErrorCode, ContentfulStatusCode>> = { signed_out: 401, too_large: 413, conflict: 409, busy: 409 };
+
+function refuse(c: Context, failure: Failure): Response {
+  const { code } = failure.problem;
+  return c.json(toReply(failure), STATUS_BY_CODE[code] ?? STATUS_BY_EXIT[EXIT_CODES[code]]);
+}
+
+/** A route for each verb, and the browser app. `origin` is the one address that the server answers to. */
+export function httpApp(rooms: Rooms, origin: () => string): Hono {
+  const app = new Hono();
+
+  app.use(async (c, next) => {
+    for (const [name, value] of Object.entries(HEADERS)) c.header(name, value);
+    c.header("cache-control", c.req.path.startsWith("/assets/") ? "max-age=31536000, immutable" : "no-store");
+    const own = new URL(origin());
+    // Another name for this address is how DNS rebinding looks; another origin is another site's page.
+    if (c.req.header("host") === own.host && (c.req.header("origin") ?? own.origin) === own.origin) return next();
+    return refuse(c, fail("forbidden", "This server answers only to its own address and pages.", `Open ${own.origin}.`));
+  });
+
+  async function respond(c: Context, name: VerbName, verb: Verb): Promise<Response> {
+    const upload = verb.http === "upload";
+    const input = upload ? c.req.query() : await c.req.json().catch(() => undefined);
+    if (input === undefined) return refuse(c, fail("bad_input", "The request's body is not JSON.", "Send one JSON object."));
+    const body = (upload && c.req.raw.body) || undefined;
+    const outcome = await callVerb(rooms, name, input, { caller: PERSON, signal: c.req.raw.signal, body });
+    if (!outcome.ok) return refuse(c, outcome);
+    if (!("events" in outcome.value)) return c.json(toReply(outcome));
+    const { events } = outcome.value;
+    return streamSSE(c, async (stream) => {
+      for await (const event of events) {
+        if (stream.aborted) return;
+        await stream.writeSSE({ data: JSON.stringify(event) });
+      }
+    });
+  }
+
+  for (const [name, verb] of VERB_LIST.filter(([, { http }]) => http !== "none")) {
+    app.post(
+      `/api/${name}`,
+      async (c, next) => {
+        const token = c.req.header("authorization")?.replace(/^Bearer /, "") ?? "";
+        if (verb.grant !== "none" && !rooms.sessions.isPerson(token)) {
+          return refuse(c, fail("signed_out", "This browser is not signed in.", "Run snappy-os, and open the link that it prints."));
+        }
+        if (verb.http === "upload") return next();
+        const maxSize = rooms.workspace.settings.limits().requestBytes;
+        const tooLarge = fail("too_large", `The request passes the limit of ${describeBytes(maxSize)}.`, "Send less, or raise the limit in Settings.");
+        return bodyLimit({ maxSize, onError: () => refuse(c, tooLarge) })(c, next);
+      },
+      (c) => respond(c, name, verb),
+    );
+  }
+
+  const root = packageFile("dist/web");
+  const page = serveStatic({ root, path: "index.html" });
+  // Every view has a URL, and the page decides what it shows.
+  app.get("*", serveStatic({ root }), (c, next) => (/^\/(api|assets)\//.test(c.req.path) ? next() : page(c, next)));
+  app.notFound((c) => refuse(c, fail("not_found", `There is no ${c.req.method} ${c.req.path}.`, "Verbs are POST /api/<name>.")));
+  return app;
+}

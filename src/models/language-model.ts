@@ -1,0 +1,51 @@
+import { createAnthropic } from "@ai-sdk/anthropic";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
+import { createOpenAI } from "@ai-sdk/openai";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { APICallError, type LanguageModel, LoadAPIKeyError, RetryError } from "ai";
+import { type Failure, fail, messageOf } from "../contract/outcome.ts";
+import { KEY_VARIABLES, type ModelAccess } from "./model-settings.ts";
+
+// The SDK would print its warnings on standard output, which belongs to the command's JSON.
+globalThis.AI_SDK_LOG_WARNINGS = false;
+
+export function languageModel({ provider, model, baseUrl: baseURL, apiKey = "" }: ModelAccess): LanguageModel {
+  // An empty key, not an absent one: the SDK would otherwise look in the environment for any address.
+  switch (provider) {
+    case "anthropic":
+      return createAnthropic({ apiKey, baseURL })(model);
+    case "openai":
+      return createOpenAI({ apiKey, baseURL })(model);
+    case "google":
+      return createGoogleGenerativeAI({ apiKey, baseURL })(model);
+    case "openai-compatible":
+      return createOpenAICompatible({ name: provider, apiKey, baseURL: baseURL ?? "" })(model);
+  }
+}
+
+/** Refuses before anything is sent when a hosted provider has no key. */
+export function missingKey({ provider, baseUrl, apiKey }: ModelAccess): Failure | undefined {
+  if (apiKey || baseUrl) return undefined;
+  return fail("model_auth", `No key is set for ${provider}.`, `Enter it in Settings, or set ${KEY_VARIABLES[provider][0]}.`);
+}
+
+/** Names the cause of a failed model call and the next step. Servers echo keys, so the key is taken out. */
+export function explainModelError(thrown: unknown, { provider, model, baseUrl, apiKey }: ModelAccess): Failure {
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+  const text = error instanceof Error ? error.message : (Object(error).message ?? messageOf(error));
+  const said = (apiKey ? String(text).replaceAll(apiKey, "[key]") : String(text)).slice(0, 400);
+  const server = baseUrl ?? provider;
+  const status = APICallError.isInstance(error) ? error.statusCode : undefined;
+
+  if (LoadAPIKeyError.isInstance(error) || status === 401 || status === 403 || (status === 400 && /api.key/i.test(said))) {
+    return fail("model_auth", `${server} did not accept the key: ${said}`, `Enter the key again in Settings, or check ${KEY_VARIABLES[provider][0]}.`);
+  }
+  if (status === 429) return fail("rate_limited", `${server} is limiting requests: ${said}`, "Wait a little, or check your plan's quota.");
+  if (status === 404) {
+    return fail("model_error", `${server} does not know the model "${model}": ${said}`, "Check the model's name, and that the base URL ends as the server expects, usually in /v1.");
+  }
+  if ((APICallError.isInstance(error) && status === undefined) || /fetch failed|terminated|timeout/i.test(said)) {
+    return fail("model_unreachable", `The model at ${server} cannot be reached: ${said}`, "Start its server, or check the address in Settings and your network.");
+  }
+  return fail("model_error", `The model failed: ${said}`, "Try again, or test the model in Settings.");
+}

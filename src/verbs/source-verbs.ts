@@ -1,0 +1,94 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { choicesHint } from "../contract/nearest.ts";
+import { fail, mapOk, ok } from "../contract/outcome.ts";
+import { OperationSummary } from "../contract/source.ts";
+import { rankOperations } from "../sources/handles-search.ts";
+import type { Verbs } from "./verb.ts";
+
+const MOST_TOOLS = 20;
+
+export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" | "sync" | "operations" | "tools"> = {
+  upload: {
+    summary: "Keep a dropped file until it is connected",
+    object: "source", action: "upload", grant: "person", mode: "human", receipt: "none", http: "upload",
+    run: async ({ sources }, { name }, { body = new Blob().stream() }) => mapOk(await sources.saveUpload(name, body), (upload) => ({ upload })),
+  },
+
+  connect: {
+    summary: "Import a file or a folder as a source",
+    object: "source", action: "connect", grant: "person", mode: "human",
+    receipt: ({ name, path }) => name ?? path ?? "upload",
+    command: {
+      usage: "connect [path]",
+      flags: {
+        name: "the source's name: lower-case letters and digits",
+        writable: "declare write handles for a SQLite file's tables",
+        encoding: "the text's encoding when it is not UTF-8, such as windows-1252",
+        into: "replace the rows of this table",
+        append: "with --into, add to the table's rows",
+        dateOrder: "how to read a date such as 03/04/2026",
+        decimal: "how to read a number such as 1.234",
+      },
+    },
+    async run({ sources }, request, { onProgress }) {
+      // A path typed in the browser has passed through no shell.
+      const path = request.path?.replace(/^~(?=$|[\\/])/, () => homedir());
+      const isUrl = /^[a-z][a-z0-9+.-]+:\/\//i.test(path ?? "");
+      const connected = await sources.connect({ ...request, path: path && !isUrl ? resolve(path) : path }, onProgress);
+      return mapOk(connected, (source) => ({ source }));
+    },
+  },
+
+  sources: {
+    summary: "List the sources, with each table's rows, age and state",
+    object: "source", action: "list", grant: "read", mode: "read", receipt: "none",
+    command: { usage: "sources" },
+    run: ({ gate }, _, context) => ok({ sources: gate.sources(context) }),
+  },
+
+  disconnect: {
+    summary: "Remove a source and its mirror. Your own files stay",
+    object: "source", action: "disconnect", grant: "person", mode: "human", receipt: ({ slug }) => slug,
+    command: { usage: "disconnect <slug>" },
+    run: async ({ sources }, { slug }) => mapOk(await sources.disconnect(slug), () => ({ slug })),
+  },
+
+  sync: {
+    summary: "Import what has changed in a source",
+    object: "source", action: "sync", grant: "person", mode: "local", receipt: ({ slug }) => slug,
+    command: { usage: "sync <slug>", flags: { only: "sync this table alone", full: "import again even what has not changed" } },
+    async run({ sources }, { slug, ...options }, { onProgress }) {
+      const synced = await sources.sync(slug, options, onProgress);
+      if (!synced.ok) return synced;
+      const tables = synced.value;
+      const failed = tables.flatMap(({ name, problem }) => (problem ? [{ ...problem, message: `${name}: ${problem.message}` }] : []));
+      if (!failed[0]) return ok({ tables });
+      const code = failed.length < tables.length ? "partial" : "source_error";
+      return { ...fail(code, failed.map(({ message }) => message).join(" "), failed[0].hint), partial: { tables } };
+    },
+  },
+
+  operations: {
+    summary: "List a source's handles",
+    object: "source", action: "describe", grant: "read", mode: "read", receipt: "none",
+    command: { usage: "operations <slug>" },
+    run({ gate }, { slug }, context) {
+      const slugs = gate.sources(context).map((source) => source.slug);
+      if (!slugs.includes(slug)) return fail("not_found", `No source is named "${slug}".`, choicesHint(slug, slugs, "sources"));
+      return ok({ operations: gate.operations({ ...context, only: slug }).map((operation) => OperationSummary.parse(operation)) });
+    },
+  },
+
+  tools: {
+    summary: "Find handles by what you want to read or do",
+    object: "source", action: "search", grant: "read", mode: "read", receipt: "none",
+    command: { usage: "tools <words...>" },
+    run: ({ gate }, { words }, context) =>
+      ok({
+        results: rankOperations(words, gate.operations(context))
+          .slice(0, MOST_TOOLS)
+          .map(({ shape, ...operation }) => ({ ...OperationSummary.parse(operation), rows: shape.rows, columns: shape.columns.map(({ name }) => name) })),
+      }),
+  },
+};

@@ -1,0 +1,69 @@
+import type { ThreadStore } from "../agent/thread-store.ts";
+import type { Turns } from "../agent/turns.ts";
+import type { Ledger } from "../authority/activity.ts";
+import type { Grants } from "../authority/grants.ts";
+import type { ReadContext, ReadGate } from "../authority/read-gate.ts";
+import type { Sessions } from "../authority/sessions.ts";
+import type { Input, Output, VerbName } from "../contract/api.ts";
+import type { Outcome } from "../contract/outcome.ts";
+import type { Leases } from "../jobs/leases.ts";
+import type { ModelSettings } from "../models/model-settings.ts";
+import type { OnProgress, Sources } from "../sources/sources.ts";
+import type { Compose } from "../surfaces/compose.ts";
+import type { createExplorer } from "../surfaces/explore/explore.ts";
+import type { SurfaceStore } from "../surfaces/surface-store.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** The rooms of one open home, as `src/app.ts` puts them together. */
+export type Rooms = {
+  workspace: Workspace;
+  leases: Leases;
+  models: ModelSettings;
+  sources: Sources;
+  grants: Grants;
+  sessions: Sessions;
+  ledger: Ledger;
+  gate: ReadGate;
+  surfaces: SurfaceStore;
+  compose: Compose;
+  explorer: ReturnType<typeof createExplorer>;
+  threads: ThreadStore;
+  turns: Turns;
+  /** Starts the server, or finds the one that runs, and gives its origin. */
+  listen(port: number | undefined): Promise<Outcome<string>>;
+  close(): Promise<void>;
+};
+
+/** What the door knows of a call. */
+export type CallContext = ReadContext & { onProgress?: OnProgress; body?: ReadableStream<Uint8Array> };
+
+export type Command<N extends VerbName> = {
+  /** The command's words, then its arguments, each named after an input field: `apps show <slug>`. */
+  usage: string;
+  /** Help for each input field that is a flag. Its spelling and type come from the input schema. */
+  flags?: { [K in keyof Input<N>]?: string };
+  /** Also runs when its last word is left out. */
+  isDefault?: boolean;
+  /** Asked at a terminal before anything is done. */
+  confirm?(input: Input<N>): string;
+  /** Turns what was typed into the verb's input. */
+  prepare?(typed: Record<string, unknown>): Outcome<Record<string, unknown>>;
+};
+
+/** One product verb. Its input and output are in `API`, where the browser can see them. */
+export type Verb<N extends VerbName = VerbName> = {
+  summary: string;
+  object: "workspace" | "source" | "rows" | "surface" | "app" | "thread" | "settings" | "grant" | "activity";
+  action: string;
+  /** `read`: the gate checks the caller's grant for each source. `person`: no grant opens it to anyone else. */
+  grant: "none" | "read" | "person";
+  mode: "read" | "stage" | "local" | "human";
+  /** `inner`: the gate or the composer writes it. A function names the object of a receipt for the call itself. */
+  receipt: "none" | "inner" | ((input: Input<N>) => string);
+  /** How it travels over HTTP, when not as JSON both ways. */
+  http?: "none" | "upload" | "events";
+  command?: Command<N>;
+  run(rooms: Rooms, input: Input<N>, context: CallContext): Outcome<Output<N>> | Promise<Outcome<Output<N>>>;
+};
+
+export type Verbs<N extends VerbName> = { [K in N]: Verb<K> };

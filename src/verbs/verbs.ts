@@ -1,0 +1,44 @@
+import { API, type Output, type VerbName } from "../contract/api.ts";
+import { PERSON } from "../contract/authority.ts";
+import { fail, messageOf, type Outcome } from "../contract/outcome.ts";
+import { validate } from "../contract/validate.ts";
+import { authorityVerbs } from "./authority-verbs.ts";
+import { readVerbs } from "./read-verbs.ts";
+import { sampleVerbs } from "./sample-verbs.ts";
+import { sourceVerbs } from "./source-verbs.ts";
+import { surfaceVerbs } from "./surface-verbs.ts";
+import { threadVerbs } from "./thread-verbs.ts";
+import type { CallContext, Rooms, Verb, Verbs } from "./verb.ts";
+import { workspaceVerbs } from "./workspace-verbs.ts";
+
+const VERBS: Verbs<VerbName> = { ...workspaceVerbs, ...sourceVerbs, ...sampleVerbs, ...readVerbs, ...surfaceVerbs, ...threadVerbs, ...authorityVerbs };
+
+/** The one list from which routes, commands and the reference come. */
+export const VERB_LIST = Object.entries(VERBS) as [VerbName, Verb][];
+
+export function checkInput(name: VerbName, input: unknown): Outcome<Parameters<Verb["run"]>[1]> {
+  const usage = VERBS[name].command?.usage.replace(/ [<[].*/, "");
+  return validate(API[name].input, input, "bad_input", usage ? `See snappy-os ${usage} --help.` : "Check the request.");
+}
+
+/** Every door calls a verb through here. It never throws: a bug comes back as `internal`. */
+export async function callVerb<N extends VerbName>(rooms: Rooms, name: N, input: unknown, context: CallContext): Promise<Outcome<Output<N>>> {
+  const verb = VERBS[name] as unknown as Verb;
+  if (verb.grant === "person" && context.caller.name !== PERSON.name) {
+    return fail("forbidden", `Only the person can use ${name}.`, "Ask them to do it in the workspace or at a terminal.");
+  }
+  const checked = checkInput(name, input);
+  if (!checked.ok) return checked;
+
+  try {
+    const outcome = await verb.run(rooms, checked.value, context);
+    if (typeof verb.receipt === "function") {
+      const { caller } = context;
+      rooms.ledger.record({ caller, grant: caller.name, action: name, object: verb.receipt(checked.value), outcome: outcome.ok ? "ok" : outcome.problem.code });
+    }
+    return outcome as Outcome<Output<N>>;
+  } catch (error) {
+    if (rooms.workspace.db.open) console.error(error);
+    return fail("internal", `${name} failed: ${messageOf(error)}`, "Try again. If it fails again, this is a fault in Snappy OS.");
+  }
+}

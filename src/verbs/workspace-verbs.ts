@@ -1,0 +1,86 @@
+import { fail, mapOk, ok } from "../contract/outcome.ts";
+import type { Settings } from "../contract/settings.ts";
+import { VERSION } from "../workspace/package-files.ts";
+import type { Rooms, Verbs } from "./verb.ts";
+
+function currentSettings({ workspace: { settings, home }, models }: Rooms): Settings {
+  return { model: models.status(), timeZone: settings.timeZone(), limits: settings.limits(), home, version: VERSION };
+}
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+export const workspaceVerbs: Verbs<"serve" | "session.open" | "changes" | "settings.show" | "settings.set" | "settings.test"> = {
+  serve: {
+    summary: "Start the workspace and open it, signed in",
+    object: "workspace", action: "serve", grant: "person", mode: "human", receipt: "none", http: "none",
+    command: { usage: "serve", isDefault: true, flags: { port: "listen here, now and from now on", open: "print the link without opening it" } },
+    async run({ listen, sessions }, { port, open }) {
+      const origin = await listen(port);
+      if (!origin.ok) return origin;
+      // In the fragment, the code reaches no log and no Referer.
+      const url = `${origin.value}/#signin=${sessions.newCode()}`;
+      if (open) {
+        // The browser gets a link of its own, so that the printed one still works. With no browser, that one is enough.
+        const { default: openBrowser } = await import("open");
+        await openBrowser(`${origin.value}/#signin=${sessions.newCode()}`).then((child) => child.on("error", () => {}), () => {});
+      }
+      return ok({ url });
+    },
+  },
+
+  "session.open": {
+    summary: "Trade a sign-in code for the person's token",
+    object: "workspace", action: "sign in", grant: "none", mode: "human", receipt: "none",
+    run: ({ sessions }, { code }) => mapOk(sessions.trade(code), (token) => ({ token })),
+  },
+
+  changes: {
+    summary: "List what any process has changed since a cursor",
+    object: "workspace", action: "follow", grant: "person", mode: "read", receipt: "none",
+    run: ({ workspace }, { after }) => ok(workspace.changes.since(after)),
+  },
+
+  "settings.show": {
+    summary: "Show the model, the time zone and the limits",
+    object: "settings", action: "show", grant: "person", mode: "read", receipt: "none",
+    command: { usage: "settings show", isDefault: true },
+    run: (rooms) => ok(currentSettings(rooms)),
+  },
+
+  "settings.set": {
+    summary: "Change settings",
+    object: "settings", action: "change", grant: "person", mode: "human", receipt: (input) => Object.keys(input).join(" "),
+    command: {
+      usage: "settings set",
+      flags: { model: "{provider, model, baseUrl}, or null for none", timeZone: "a zone such as Europe/Paris", limits: 'limits to change, such as {"sqlSeconds": 30}' },
+    },
+    run(rooms, { model, apiKey, timeZone, limits }) {
+      const { settings, changes } = rooms.workspace;
+      if (timeZone && !isTimeZone(timeZone)) return fail("bad_input", `"${timeZone}" is not a time zone.`, "Use a name such as Europe/Paris.");
+      if (model !== undefined || apiKey !== undefined) {
+        const kept = rooms.models.set(model === undefined ? (settings.get("model") ?? null) : model, apiKey);
+        if (!kept.ok) return kept;
+      }
+      if (timeZone !== undefined) settings.set("timeZone", timeZone || null);
+      if (limits) settings.set("limits", { ...settings.get("limits"), ...limits });
+      changes.announce("settings");
+      return ok(currentSettings(rooms));
+    },
+  },
+
+  "settings.test": {
+    summary: "Check that the model answers and can call tools",
+    object: "settings", action: "test", grant: "person", mode: "human", receipt: "none",
+    command: { usage: "settings test" },
+    async run({ models }, { model, apiKey }) {
+      const access = model ? models.access(model, apiKey) : models.current();
+      return access.ok ? (await import("../models/probe-model.ts")).probeModel(access.value) : access;
+    },
+  },
+};
