@@ -45,6 +45,8 @@ const targets = {
         manifest: true,
         assetsInlineLimit: 0,
         chunkSizeWarningLimit: 700,
+        // "use client" means nothing outside a server-components build.
+        rolldownOptions: { onwarn: (warning, warn) => warning.code === "MODULE_LEVEL_DIRECTIVE" || warn(warning) },
         license: { fileName: "THIRD-PARTY.md" },
       },
     }),

@@ -12,11 +12,14 @@ const INSTALLED = [
 /** The Chromium that tests and benchmarks drive: SNAPPY_CHROMIUM, the system's, or Playwright's own. */
 export function findChromium() {
   const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
-  return [process.env.SNAPPY_CHROMIUM, ...onPath, ...INSTALLED, chromium.executablePath()].find((path) => path && existsSync(path));
+  return [process.env.SNAPPY_CHROMIUM, ...onPath, ...INSTALLED, chromium.executablePath()].find(
+    (path) => path && existsSync(path),
+  );
 }
 
 export function launchChromium() {
   const executablePath = findChromium();
-  if (!executablePath) throw new Error("No Chromium was found. Run npm test, which installs it, or set SNAPPY_CHROMIUM.");
+  if (!executablePath)
+    throw new Error("No Chromium was found. Run npm test, which installs it, or set SNAPPY_CHROMIUM.");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }

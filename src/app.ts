@@ -46,13 +46,24 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
     let cursor: number | undefined;
     return setInterval(() => {
       const news = workspace.changes.since(cursor);
-      if (cursor === undefined || news.changes.some(({ topic }) => topic === "sources")) void index.refresh(sources.list());
+      if (cursor === undefined || news.changes.some(({ topic }) => topic === "sources"))
+        void index.refresh(sources.list());
       cursor = news.cursor;
     }, INDEX_CHECK_MS);
   }
 
   const app: App = {
-    workspace, leases, models, sources, grants, ledger, gate, surfaces, compose, threads, turns,
+    workspace,
+    leases,
+    models,
+    sources,
+    grants,
+    ledger,
+    gate,
+    surfaces,
+    compose,
+    threads,
+    turns,
     sessions: sessionTable(workspace),
     explorer: createExplorer(),
     serving: () => stopServing !== undefined,

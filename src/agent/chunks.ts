@@ -9,7 +9,12 @@ export function joinDeltas(chunks: UIMessageChunk[]): UIMessageChunk[] {
     const last = joined.at(-1);
     if (chunk.type === "tool-input-delta" && last?.type === chunk.type && last.toolCallId === chunk.toolCallId) {
       last.inputTextDelta += chunk.inputTextDelta;
-    } else if (chunk.type === "text-delta" && last?.type === chunk.type && last.id === chunk.id && !chunk.providerMetadata) {
+    } else if (
+      chunk.type === "text-delta" &&
+      last?.type === chunk.type &&
+      last.id === chunk.id &&
+      !chunk.providerMetadata
+    ) {
       last.delta += chunk.delta;
     } else joined.push({ ...chunk });
   }
@@ -39,7 +44,9 @@ export async function messageFrom(id: string, chunks: UIMessageChunk[], metadata
 }
 
 export function surfaceOf({ parts }: Message): Surface | undefined {
-  return parts.flatMap((part) => (part.type === "tool-ComposeUI" && part.output?.ok ? [part.output.surface] : [])).at(-1);
+  return parts
+    .flatMap((part) => (part.type === "tool-ComposeUI" && part.output?.ok ? [part.output.surface] : []))
+    .at(-1);
 }
 
 /** All that the person would read of a message, its question included. */

@@ -17,7 +17,9 @@ function describeTable(slug: string, { name, rows, state, complete }: Table): st
 
 /** Tables with their columns while the budget lasts, then tables alone, then only how many there are. */
 export function describeSources(sources: Source[], budget = PROMPT_BUDGET): string {
-  const tables = sources.flatMap(({ slug, tables }) => tables.map((table) => ({ line: describeTable(slug, table), table })));
+  const tables = sources.flatMap(({ slug, tables }) =>
+    tables.map((table) => ({ line: describeTable(slug, table), table })),
+  );
   let left = budget - tables.reduce((sum, { line }) => sum + line.length + 1, 0);
   if (left < 0) {
     const counts = sources.map(({ slug, tables }) => `${slug} (${tables.length} tables)`).join(", ");

@@ -1,4 +1,12 @@
-import { convertToModelMessages, type ModelMessage, type SystemModelMessage, stepCountIs, streamText, type ToolSet, type UIMessageChunk } from "ai";
+import {
+  convertToModelMessages,
+  type ModelMessage,
+  type SystemModelMessage,
+  stepCountIs,
+  streamText,
+  type ToolSet,
+  type UIMessageChunk,
+} from "ai";
 import { type Failure, fail, messageOf } from "../contract/outcome.ts";
 import type { Message } from "../contract/thread.ts";
 import { explainModelError, languageModel, missingKey } from "../models/language-model.ts";
@@ -20,7 +28,13 @@ export type TurnRequest = Omit<Turn, "model"> & {
 const HISTORY_CHARACTERS = 60_000;
 
 /** The one loop that every ask enters. Gives why it fell short, if it did. */
-export async function runHarness({ access, situation, messages, emit, ...parts }: TurnRequest): Promise<Failure | undefined> {
+export async function runHarness({
+  access,
+  situation,
+  messages,
+  emit,
+  ...parts
+}: TurnRequest): Promise<Failure | undefined> {
   let failure = missingKey(access);
   if (failure) return failure;
 
@@ -66,15 +80,29 @@ export async function runHarness({ access, situation, messages, emit, ...parts }
   if (failure) return failure;
   const last = (await result.steps).at(-1);
   if (refusals >= limits.turnRefusals) {
-    return fail("refused_surface", `The model's screen was refused ${refusals} times.`, "Ask again in other words, or choose a stronger model.");
+    return fail(
+      "refused_surface",
+      `The model's screen was refused ${refusals} times.`,
+      "Ask again in other words, or choose a stronger model.",
+    );
   }
   if (last?.finishReason === "length") {
-    return fail("model_error", "The model ran out of room before it finished.", "Ask for less at once, or give the model a larger context.");
+    return fail(
+      "model_error",
+      "The model ran out of room before it finished.",
+      "Ask for less at once, or give the model a larger context.",
+    );
   }
   if (last?.toolCalls.length) {
-    return fail("model_error", `The turn reached the limit of ${limits.turnSteps} steps.`, "Ask for less at once, or raise the limit in Settings.");
+    return fail(
+      "model_error",
+      `The turn reached the limit of ${limits.turnSteps} steps.`,
+      "Ask for less at once, or raise the limit in Settings.",
+    );
   }
-  return last?.text.trim() ? undefined : fail("model_error", "The model gave an empty reply.", "Ask again, or test the model in Settings.");
+  return last?.text.trim()
+    ? undefined
+    : fail("model_error", "The model gave an empty reply.", "Ask again, or test the model in Settings.");
 }
 
 function systemPrompt({ provider }: ModelAccess, situation: Situation): string | SystemModelMessage[] {

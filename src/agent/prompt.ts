@@ -6,7 +6,27 @@ import { headless } from "../lang/schema.ts";
 import { describeSources } from "./describe-sources.ts";
 
 /** The components whose signatures are always in the prompt. ListComponents has the rest. */
-const RESIDENT: ComponentName[] = ["Html", "HtmlMount", "Stack", "Card", "CardHeader", "TextContent", "Tag", "Metric", "Table", "Col", "BarChart", "HorizontalBarChart", "LineChart", "Series", "FormControl", "Input", "Select", "SelectItem", "Button"];
+const RESIDENT: ComponentName[] = [
+  "Html",
+  "HtmlMount",
+  "Stack",
+  "Card",
+  "CardHeader",
+  "TextContent",
+  "Tag",
+  "Metric",
+  "Table",
+  "Col",
+  "BarChart",
+  "HorizontalBarChart",
+  "LineChart",
+  "Series",
+  "FormControl",
+  "Input",
+  "Select",
+  "SelectItem",
+  "Button",
+];
 
 export function componentLines(names: readonly string[]): string[] {
   const { components } = headless().library.toSpec();
@@ -16,7 +36,9 @@ export function componentLines(names: readonly string[]): string[] {
 /** The same bytes in every turn, so that providers can cache it. */
 export function promptHead(): string {
   const others = Object.keys(COMPONENTS).filter((name) => !RESIDENT.includes(name as ComponentName));
-  const functions = Object.values(headless().library.toSpec().functions ?? {}).map(({ signature }) => `@${signature.replace(/\??: \w+/g, "")}`);
+  const functions = Object.values(headless().library.toSpec().functions ?? {}).map(
+    ({ signature }) => `@${signature.replace(/\??: \w+/g, "")}`,
+  );
   return `You are Snappy OS, a workspace over the person's own data. You answer with live screens that are bound to that data.
 
 # How to work
@@ -55,7 +77,9 @@ export function promptTail({ now, timeZone, sources, app }: Situation): string {
     `# Sources\n${describeSources(sources) || "None is connected. The person can drop a file on the page, or run snappy-os connect."}`,
   ];
   if (app?.app) {
-    parts.push(`# Active app\n"${app.app.slug}", version ${app.app.version}. To change it, call ComposeUI with baseVersion ${app.app.version} and only the statements that are new or changed (name = null removes one).\n${app.lang}`);
+    parts.push(
+      `# Active app\n"${app.app.slug}", version ${app.app.version}. To change it, call ComposeUI with baseVersion ${app.app.version} and only the statements that are new or changed (name = null removes one).\n${app.lang}`,
+    );
   }
   return parts.join("\n\n");
 }

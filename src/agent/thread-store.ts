@@ -30,17 +30,30 @@ const THREADS = `
   FROM threads t`;
 
 type ThreadRow = Omit<Thread, "running"> & { app: string | null; running: string | null };
-const toThread = ({ id, title, updatedAt, running }: ThreadRow): Thread => ({ id, title, updatedAt, running: running !== null });
-const noThread = (id: string) => fail("not_found", `No thread has the id "${id}".`, "It may have been deleted. Start a new one.");
+const toThread = ({ id, title, updatedAt, running }: ThreadRow): Thread => ({
+  id,
+  title,
+  updatedAt,
+  running: running !== null,
+});
+const noThread = (id: string) =>
+  fail("not_found", `No thread has the id "${id}".`, "It may have been deleted. Start a new one.");
 
 export function threadStore({ db, changes, now }: Workspace): ThreadStore {
   const find = db.prepare<[string], ThreadRow>(`${THREADS} WHERE id = ?`);
   const touch = (thread: string, app: string | undefined): void => {
-    db.prepare("UPDATE threads SET updated_at = ?, app = coalesce(?, app) WHERE id = ?").run(now().toISOString(), app ?? null, thread);
+    db.prepare("UPDATE threads SET updated_at = ?, app = coalesce(?, app) WHERE id = ?").run(
+      now().toISOString(),
+      app ?? null,
+      thread,
+    );
     changes.announce("threads", thread);
   };
   const append: ThreadStore["append"] = (id, chunks) => {
-    db.prepare("INSERT INTO turn_chunks SELECT NULL, id, ? FROM turns WHERE id = ? AND reply IS NULL").run(JSON.stringify(chunks), id);
+    db.prepare("INSERT INTO turn_chunks SELECT NULL, id, ? FROM turns WHERE id = ? AND reply IS NULL").run(
+      JSON.stringify(chunks),
+      id,
+    );
   };
 
   return {
@@ -48,7 +61,11 @@ export function threadStore({ db, changes, now }: Workspace): ThreadStore {
     show: db.transaction((id: string): Outcome<Output<"threads.show">> => {
       const row = find.get(id);
       if (!row) return noThread(id);
-      const turns = db.prepare<[string], { id: string; ask: string; reply: string | null }>("SELECT id, ask, reply FROM turns WHERE thread = ? ORDER BY seq").all(id);
+      const turns = db
+        .prepare<[string], { id: string; ask: string; reply: string | null }>(
+          "SELECT id, ask, reply FROM turns WHERE thread = ? ORDER BY seq",
+        )
+        .all(id);
       const messages = turns.flatMap(({ id, ask, reply }): Message[] => [
         { id: `${id}-ask`, role: "user", parts: [{ type: "text", text: ask }] },
         ...(reply ? [JSON.parse(reply)] : []),
@@ -64,7 +81,8 @@ export function threadStore({ db, changes, now }: Workspace): ThreadStore {
       const thread = named ?? newId("thr");
       if (named === undefined) {
         const letters = [...text.replace(/\s+/g, " ")];
-        const title = letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join("")}…` : letters.join("");
+        const title =
+          letters.length > TITLE_LENGTH ? `${letters.slice(0, TITLE_LENGTH - 1).join("")}…` : letters.join("");
         db.prepare("INSERT INTO threads VALUES (?, ?, NULL, '')").run(thread, title);
       }
       const row = find.get(thread);
@@ -72,25 +90,43 @@ export function threadStore({ db, changes, now }: Workspace): ThreadStore {
       if (row.running) return fail("busy", "This thread is still answering.", "Wait for it, or stop it first.");
       // Earlier turns live on as messages.
       db.prepare("DELETE FROM turn_chunks WHERE turn IN (SELECT id FROM turns WHERE thread = ?)").run(thread);
-      db.prepare("INSERT INTO turns (id, thread, ask, created_at) VALUES (?, ?, ?, ?)").run(id, thread, text, now().toISOString());
+      db.prepare("INSERT INTO turns (id, thread, ask, created_at) VALUES (?, ?, ?, ?)").run(
+        id,
+        thread,
+        text,
+        now().toISOString(),
+      );
       append(id, [{ type: "start", messageId: id }]);
       touch(thread, app);
       return ok(thread);
     }).immediate,
     turn(id) {
-      const row = db.prepare<[string], { thread: string; reply: string | null; stop: number }>("SELECT thread, reply, stop_requested AS stop FROM turns WHERE id = ?").get(id);
-      return row && { id, thread: row.thread, reply: row.reply && JSON.parse(row.reply), stopRequested: row.stop === 1 };
+      const row = db
+        .prepare<[string], { thread: string; reply: string | null; stop: number }>(
+          "SELECT thread, reply, stop_requested AS stop FROM turns WHERE id = ?",
+        )
+        .get(id);
+      return (
+        row && { id, thread: row.thread, reply: row.reply && JSON.parse(row.reply), stopRequested: row.stop === 1 }
+      );
     },
     unfinished: () => db.prepare<[], string>("SELECT id FROM turns WHERE reply IS NULL").pluck().all(),
     requestStop: (id) => void db.prepare("UPDATE turns SET stop_requested = 1 WHERE id = ?").run(id),
     append,
     chunksAfter(id, cursor) {
-      const rows = db.prepare<[string, number], { seq: number; chunks: string }>("SELECT seq, chunks FROM turn_chunks WHERE turn = ? AND seq > ? ORDER BY seq").all(id, cursor);
+      const rows = db
+        .prepare<[string, number], { seq: number; chunks: string }>(
+          "SELECT seq, chunks FROM turn_chunks WHERE turn = ? AND seq > ? ORDER BY seq",
+        )
+        .all(id, cursor);
       return { cursor: rows.at(-1)?.seq ?? cursor, chunks: rows.flatMap(({ chunks }) => JSON.parse(chunks)) };
     },
     finish: db.transaction((id: string, reply: Message, app: string | undefined): void => {
       append(id, [{ type: "finish", messageMetadata: reply.metadata }]);
-      const thread = db.prepare<[string, string], string>("UPDATE turns SET reply = ? WHERE id = ? AND reply IS NULL RETURNING thread").pluck().get(JSON.stringify(reply), id);
+      const thread = db
+        .prepare<[string, string], string>("UPDATE turns SET reply = ? WHERE id = ? AND reply IS NULL RETURNING thread")
+        .pluck()
+        .get(JSON.stringify(reply), id);
       if (thread) touch(thread, app);
     }).immediate,
   };

@@ -73,15 +73,37 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
       const active = shown.ok && shown.value.app ? surfaces.app(shown.value.app) : undefined;
       const app = active?.ok ? active.value.surface : undefined;
       const context = { caller: agentFor(caller), requestId, signal: abort.signal };
-      const situation = { now: workspace.now(), timeZone: workspace.settings.timeZone(), sources: gate.sources(context), app };
+      const situation = {
+        now: workspace.now(),
+        timeZone: workspace.settings.timeZone(),
+        sources: gate.sources(context),
+        app,
+      };
       const limits = workspace.settings.limits();
       const failure = shown.ok
-        ? await runHarness({ context, access, situation, app, limits, gate, ledger, compose, messages: shown.value.messages, emit: (chunk) => pending.push(chunk) })
+        ? await runHarness({
+            context,
+            access,
+            situation,
+            app,
+            limits,
+            gate,
+            ledger,
+            compose,
+            messages: shown.value.messages,
+            emit: (chunk) => pending.push(chunk),
+          })
         : shown;
       if (!abort.signal.aborted) end = { problem: failure?.problem };
       else end = closing.signal.aborted ? { problem: INTERRUPTED } : { stopped: true };
     } catch (error) {
-      end = { problem: fail("internal", `The turn failed: ${messageOf(error)}`, "Ask again, in a new thread if it fails twice.").problem };
+      end = {
+        problem: fail(
+          "internal",
+          `The turn failed: ${messageOf(error)}`,
+          "Ask again, in a new thread if it fails twice.",
+        ).problem,
+      };
     }
     clearInterval(ticker);
     flush();

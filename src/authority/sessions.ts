@@ -28,7 +28,9 @@ export function sessionTable({ db, now }: Workspace): Sessions {
     newCode: () => issue("code"),
     trade(code) {
       const { changes } = db.prepare(`DELETE FROM sessions WHERE ${LIVE}`).run(hash(code), "code", now().getTime());
-      return changes === 1 ? ok(issue("token")) : fail("signed_out", "This sign-in link was used or has expired.", "Run snappy-os for a new one.");
+      return changes === 1
+        ? ok(issue("token"))
+        : fail("signed_out", "This sign-in link was used or has expired.", "Run snappy-os for a new one.");
     },
     isPerson: (token) => find.get(hash(token), "token", now().getTime()) !== undefined,
   };

@@ -26,7 +26,11 @@ export function languageModel({ provider, model, baseUrl: baseURL, apiKey = "" }
 /** Refuses before anything is sent when a hosted provider has no key. */
 export function missingKey({ provider, baseUrl, apiKey }: ModelAccess): Failure | undefined {
   if (apiKey || baseUrl) return undefined;
-  return fail("model_auth", `No key is set for ${provider}.`, `Enter it in Settings, or set ${KEY_VARIABLES[provider][0]}.`);
+  return fail(
+    "model_auth",
+    `No key is set for ${provider}.`,
+    `Enter it in Settings, or set ${KEY_VARIABLES[provider][0]}.`,
+  );
 }
 
 /** Names the cause of a failed model call and the next step. Servers echo keys, so the key is taken out. */
@@ -37,15 +41,37 @@ export function explainModelError(thrown: unknown, { provider, model, baseUrl, a
   const server = baseUrl ?? provider;
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
 
-  if (LoadAPIKeyError.isInstance(error) || status === 401 || status === 403 || (status === 400 && /api.key/i.test(said))) {
-    return fail("model_auth", `${server} did not accept the key: ${said}`, `Enter the key again in Settings, or check ${KEY_VARIABLES[provider][0]}.`);
+  if (
+    LoadAPIKeyError.isInstance(error) ||
+    status === 401 ||
+    status === 403 ||
+    (status === 400 && /api.key/i.test(said))
+  ) {
+    return fail(
+      "model_auth",
+      `${server} did not accept the key: ${said}`,
+      `Enter the key again in Settings, or check ${KEY_VARIABLES[provider][0]}.`,
+    );
   }
-  if (status === 429) return fail("rate_limited", `${server} is limiting requests: ${said}`, "Wait a little, or check your plan's quota.");
+  if (status === 429)
+    return fail(
+      "rate_limited",
+      `${server} is limiting requests: ${said}`,
+      "Wait a little, or check your plan's quota.",
+    );
   if (status === 404) {
-    return fail("model_error", `${server} does not know the model "${model}": ${said}`, "Check the model's name, and that the base URL ends as the server expects, usually in /v1.");
+    return fail(
+      "model_error",
+      `${server} does not know the model "${model}": ${said}`,
+      "Check the model's name, and that the base URL ends as the server expects, usually in /v1.",
+    );
   }
   if ((APICallError.isInstance(error) && status === undefined) || /fetch failed|terminated|timeout/i.test(said)) {
-    return fail("model_unreachable", `The model at ${server} cannot be reached: ${said}`, "Start its server, or check the address in Settings and your network.");
+    return fail(
+      "model_unreachable",
+      `The model at ${server} cannot be reached: ${said}`,
+      "Start its server, or check the address in Settings and your network.",
+    );
   }
   return fail("model_error", `The model failed: ${said}`, "Try again, or test the model in Settings.");
 }

@@ -32,7 +32,8 @@ const NEEDS_ADDRESS = fail(
 
 export function modelSettings({ env, settings, secrets }: Workspace): ModelSettings {
   function keyFromEnvironment({ provider, baseUrl }: ModelChoice): string | undefined {
-    if (baseUrl && new URL(baseUrl).origin === "https://openrouter.ai" && env.OPENROUTER_API_KEY) return env.OPENROUTER_API_KEY;
+    if (baseUrl && new URL(baseUrl).origin === "https://openrouter.ai" && env.OPENROUTER_API_KEY)
+      return env.OPENROUTER_API_KEY;
     const meantForIt = provider === "openai-compatible" ? baseUrl === env.SNAPPY_MODEL_URL : baseUrl === undefined;
     return meantForIt ? KEY_VARIABLES[provider].map((name) => env[name]).find(Boolean) : undefined;
   }
@@ -46,7 +47,13 @@ export function modelSettings({ env, settings, secrets }: Workspace): ModelSetti
   function chosen(): Outcome<ModelChoice> {
     if (!env.SNAPPY_MODEL) {
       const stored = settings.get("model");
-      return stored ? ok(stored) : fail("no_model", "No model is set.", 'Choose one in Settings or with SNAPPY_MODEL=<provider>/<model>. Without one, use snappy-os explore "<words>".');
+      return stored
+        ? ok(stored)
+        : fail(
+            "no_model",
+            "No model is set.",
+            'Choose one in Settings or with SNAPPY_MODEL=<provider>/<model>. Without one, use snappy-os explore "<words>".',
+          );
     }
     const [provider, ...model] = env.SNAPPY_MODEL.split("/");
     const baseUrl = (provider === "openai-compatible" && env.SNAPPY_MODEL_URL) || undefined;

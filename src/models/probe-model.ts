@@ -20,15 +20,29 @@ export async function probeModel(access: ModelAccess): Promise<Outcome<Output<"s
     const { toolCalls } = await generateText({
       model: languageModel(access),
       prompt: `The password is "${WORD}".\n${filler}Call the Report tool with the password, or with "unknown" if you saw none.`,
-      tools: { Report: tool({ description: "Reports the password.", inputSchema: toolSchema(z.object({ password: z.string() })), strict: false }) },
+      tools: {
+        Report: tool({
+          description: "Reports the password.",
+          inputSchema: toolSchema(z.object({ password: z.string() })),
+          strict: false,
+        }),
+      },
       maxRetries: 0,
       abortSignal: AbortSignal.timeout(TIMEOUT_MS),
     });
     const [call] = toolCalls;
     const warnings = [];
-    if (!call) warnings.push({ code: "no_tools", message: "The model answered but called no tool. Choose one that supports tool calling." });
+    if (!call)
+      warnings.push({
+        code: "no_tools",
+        message: "The model answered but called no tool. Choose one that supports tool calling.",
+      });
     else if (!JSON.stringify(call.input).toLowerCase().includes(WORD)) {
-      warnings.push({ code: "short_context", message: "The model lost the start of a long prompt. Give it a context of 16,384 tokens or more (for Ollama, set OLLAMA_CONTEXT_LENGTH)." });
+      warnings.push({
+        code: "short_context",
+        message:
+          "The model lost the start of a long prompt. Give it a context of 16,384 tokens or more (for Ollama, set OLLAMA_CONTEXT_LENGTH).",
+      });
     }
     return ok({ model: `${access.provider}/${access.model}`, callsTools: call !== undefined, warnings });
   } catch (error) {

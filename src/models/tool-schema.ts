@@ -10,7 +10,9 @@ export function toolSchema<S extends z.ZodType>(schema: S): Schema<z.output<S>> 
       // Models that were trained on strict schemas send null for what they mean to leave out.
       const given = Object.fromEntries(Object.entries(Object(input)).filter(([, value]) => value !== null));
       const parsed = schema.safeParse(given);
-      return parsed.success ? { success: true, value: parsed.data } : { success: false, error: new Error(z.prettifyError(parsed.error)) };
+      return parsed.success
+        ? { success: true, value: parsed.data }
+        : { success: false, error: new Error(z.prettifyError(parsed.error)) };
     },
   });
 }

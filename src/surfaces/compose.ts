@@ -36,8 +36,7 @@ export function composer({ workspace, gate, ledger, surfaces }: Parts): Compose 
     const existing = app === undefined || fresh ? undefined : surfaces.app(appSlug(app));
     let source = lang;
     if (baseVersion !== undefined) {
-      if (!existing?.ok)
-        return fail("not_found", `No app is named "${app}".`, "Compose the whole program again.");
+      if (!existing?.ok) return fail("not_found", `No app is named "${app}".`, "Compose the whole program again.");
       if (existing.value.app.version !== baseVersion) return staleVersion(existing.value.app, baseVersion);
       // The merge would let a cut-off patch swallow other statements, so a faulty one goes to preflight alone.
       const patch = lang.length > limits.langBytes ? "" : normalizeLang(lang);

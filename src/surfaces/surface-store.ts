@@ -27,7 +27,10 @@ const CURRENT_VERSIONS = `
 
 /** The slug for a name, in any script. A slug is its own slug. */
 export function appSlug(name: string): string {
-  const words = name.normalize("NFC").toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu);
+  const words = name
+    .normalize("NFC")
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu);
   return words?.join("-") ?? "app";
 }
 

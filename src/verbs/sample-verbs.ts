@@ -12,7 +12,11 @@ const CREDITS = {
 export const sampleVerbs: Verbs<"samples"> = {
   samples: {
     summary: "Connect the aviation samples, and make a first screen of them",
-    object: "source", action: "connect", grant: "person", mode: "human", receipt: () => "samples",
+    object: "source",
+    action: "connect",
+    grant: "person",
+    mode: "human",
+    receipt: () => "samples",
     command: { usage: "samples" },
     async run({ sources, compose }, _, context) {
       const connected: Source[] = [];
@@ -20,12 +24,18 @@ export const sampleVerbs: Verbs<"samples"> = {
       for (const [folder, credit] of Object.entries(CREDITS)) {
         // A source of the person's own may have the name: the sample then takes a free one.
         const earlier = sources.list().find((source) => source.credit === credit);
-        const source = await sources.connect({ path: packageFile("samples", folder), name: earlier?.slug, credit }, context.onProgress);
+        const source = await sources.connect(
+          { path: packageFile("samples", folder), name: earlier?.slug, credit },
+          context.onProgress,
+        );
         if (!source.ok) return source;
         connected.push(source.value);
         lang = lang.replaceAll(` ${folder}.`, ` ${source.value.slug}.`);
       }
-      return mapOk(await compose(context, { title: "US flights by state", lang }), (composed) => ({ sources: connected, ...composed }));
+      return mapOk(await compose(context, { title: "US flights by state", lang }), (composed) => ({
+        sources: connected,
+        ...composed,
+      }));
     },
   },
 };

@@ -11,13 +11,22 @@ const MOST_TOOLS = 20;
 export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" | "sync" | "operations" | "tools"> = {
   upload: {
     summary: "Keep a dropped file until it is connected",
-    object: "source", action: "upload", grant: "person", mode: "human", receipt: "none", http: "upload",
-    run: async ({ sources }, { name }, { body = new Blob().stream() }) => mapOk(await sources.saveUpload(name, body), (upload) => ({ upload })),
+    object: "source",
+    action: "upload",
+    grant: "person",
+    mode: "human",
+    receipt: "none",
+    http: "upload",
+    run: async ({ sources }, { name }, { body = new Blob().stream() }) =>
+      mapOk(await sources.saveUpload(name, body), (upload) => ({ upload })),
   },
 
   connect: {
     summary: "Import a file or a folder as a source",
-    object: "source", action: "connect", grant: "person", mode: "human",
+    object: "source",
+    action: "connect",
+    grant: "person",
+    mode: "human",
     receipt: ({ name, path }) => name ?? path ?? "upload",
     command: {
       usage: "connect [path]",
@@ -42,27 +51,44 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
 
   sources: {
     summary: "List the sources, with each table's rows, age and state",
-    object: "source", action: "list", grant: "read", mode: "read", receipt: "none",
+    object: "source",
+    action: "list",
+    grant: "read",
+    mode: "read",
+    receipt: "none",
     command: { usage: "sources" },
     run: ({ gate }, _, context) => ok({ sources: gate.sources(context) }),
   },
 
   disconnect: {
     summary: "Remove a source and its mirror. Your own files stay",
-    object: "source", action: "disconnect", grant: "person", mode: "human", receipt: ({ slug }) => slug,
+    object: "source",
+    action: "disconnect",
+    grant: "person",
+    mode: "human",
+    receipt: ({ slug }) => slug,
     command: { usage: "disconnect <slug>" },
     run: async ({ sources }, { slug }) => mapOk(await sources.disconnect(slug), () => ({ slug })),
   },
 
   sync: {
     summary: "Import what has changed in a source",
-    object: "source", action: "sync", grant: "person", mode: "local", receipt: ({ slug }) => slug,
-    command: { usage: "sync <slug>", flags: { only: "sync this table alone", full: "import again even what has not changed" } },
+    object: "source",
+    action: "sync",
+    grant: "person",
+    mode: "local",
+    receipt: ({ slug }) => slug,
+    command: {
+      usage: "sync <slug>",
+      flags: { only: "sync this table alone", full: "import again even what has not changed" },
+    },
     async run({ sources }, { slug, ...options }, { onProgress }) {
       const synced = await sources.sync(slug, options, onProgress);
       if (!synced.ok) return synced;
       const tables = synced.value;
-      const failed = tables.flatMap(({ name, problem }) => (problem ? [{ ...problem, message: `${name}: ${problem.message}` }] : []));
+      const failed = tables.flatMap(({ name, problem }) =>
+        problem ? [{ ...problem, message: `${name}: ${problem.message}` }] : [],
+      );
       if (!failed[0]) return ok({ tables });
       const code = failed.length < tables.length ? "partial" : "source_error";
       return { ...fail(code, failed.map(({ message }) => message).join(" "), failed[0].hint), partial: { tables } };
@@ -71,24 +97,39 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
 
   operations: {
     summary: "List a source's handles",
-    object: "source", action: "describe", grant: "read", mode: "read", receipt: "none",
+    object: "source",
+    action: "describe",
+    grant: "read",
+    mode: "read",
+    receipt: "none",
     command: { usage: "operations <slug>" },
     run({ gate }, { slug }, context) {
       const slugs = gate.sources(context).map((source) => source.slug);
-      if (!slugs.includes(slug)) return fail("not_found", `No source is named "${slug}".`, choicesHint(slug, slugs, "sources"));
-      return ok({ operations: gate.operations({ ...context, only: slug }).map((operation) => OperationSummary.parse(operation)) });
+      if (!slugs.includes(slug))
+        return fail("not_found", `No source is named "${slug}".`, choicesHint(slug, slugs, "sources"));
+      return ok({
+        operations: gate.operations({ ...context, only: slug }).map((operation) => OperationSummary.parse(operation)),
+      });
     },
   },
 
   tools: {
     summary: "Find handles by what you want to read or do",
-    object: "source", action: "search", grant: "read", mode: "read", receipt: "none",
+    object: "source",
+    action: "search",
+    grant: "read",
+    mode: "read",
+    receipt: "none",
     command: { usage: "tools <words...>" },
     run: ({ gate }, { words }, context) =>
       ok({
         results: rankOperations(words, gate.operations(context))
           .slice(0, MOST_TOOLS)
-          .map(({ shape, ...operation }) => ({ ...OperationSummary.parse(operation), rows: shape.rows, columns: shape.columns.map(({ name }) => name) })),
+          .map(({ shape, ...operation }) => ({
+            ...OperationSummary.parse(operation),
+            rows: shape.rows,
+            columns: shape.columns.map(({ name }) => name),
+          })),
       }),
   },
 };

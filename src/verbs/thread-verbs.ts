@@ -2,13 +2,23 @@ import { surfaceOf, textOf } from "../agent/chunks.ts";
 import { mapOk, ok } from "../contract/outcome.ts";
 import type { Verbs } from "./verb.ts";
 
-export const threadVerbs: Verbs<"ask" | "turns.start" | "turns.stream" | "turns.stop" | "threads.list" | "threads.show" | "threads.delete"> = {
+export const threadVerbs: Verbs<
+  "ask" | "turns.start" | "turns.stream" | "turns.stop" | "threads.list" | "threads.show" | "threads.delete"
+> = {
   ask: {
     summary: "Ask the model, and get an answer and a screen",
-    object: "thread", action: "ask", grant: "person", mode: "local", receipt: "inner",
+    object: "thread",
+    action: "ask",
+    grant: "person",
+    mode: "local",
+    receipt: "inner",
     command: {
       usage: "ask <text...>",
-      flags: { thread: "continue this thread", app: "the app to change", requestId: "repeat an id to get that answer again, with no new work" },
+      flags: {
+        thread: "continue this thread",
+        app: "the app to change",
+        requestId: "repeat an id to get that answer again, with no new work",
+      },
     },
     async run({ turns }, ask, { caller }) {
       const started = await turns.start(caller, ask);
@@ -23,25 +33,42 @@ export const threadVerbs: Verbs<"ask" | "turns.start" | "turns.stream" | "turns.
 
   "turns.start": {
     summary: "Start a turn that runs on by itself",
-    object: "thread", action: "ask", grant: "person", mode: "local", receipt: "inner",
+    object: "thread",
+    action: "ask",
+    grant: "person",
+    mode: "local",
+    receipt: "inner",
     run: ({ turns }, ask, { caller }) => turns.start(caller, ask),
   },
 
   "turns.stream": {
     summary: "Follow a turn from its first word",
-    object: "thread", action: "follow", grant: "person", mode: "read", receipt: "none", http: "events",
+    object: "thread",
+    action: "follow",
+    grant: "person",
+    mode: "read",
+    receipt: "none",
+    http: "events",
     run: ({ turns }, { requestId }) => mapOk(turns.follow(requestId), (events) => ({ events })),
   },
 
   "turns.stop": {
     summary: "Stop a turn, keeping what it has said",
-    object: "thread", action: "stop", grant: "person", mode: "local", receipt: ({ requestId }) => requestId,
+    object: "thread",
+    action: "stop",
+    grant: "person",
+    mode: "local",
+    receipt: ({ requestId }) => requestId,
     run: ({ turns }, { requestId }) => mapOk(turns.stop(requestId), () => ({ requestId })),
   },
 
   "threads.list": {
     summary: "List the threads",
-    object: "thread", action: "list", grant: "person", mode: "read", receipt: "none",
+    object: "thread",
+    action: "list",
+    grant: "person",
+    mode: "read",
+    receipt: "none",
     command: { usage: "threads list", isDefault: true },
     async run({ threads, turns }) {
       await turns.recover();
@@ -51,7 +78,11 @@ export const threadVerbs: Verbs<"ask" | "turns.start" | "turns.stream" | "turns.
 
   "threads.show": {
     summary: "Fetch a thread's messages",
-    object: "thread", action: "show", grant: "person", mode: "read", receipt: "none",
+    object: "thread",
+    action: "show",
+    grant: "person",
+    mode: "read",
+    receipt: "none",
     async run({ threads, turns }, { id }) {
       await turns.recover();
       return threads.show(id);
@@ -60,7 +91,11 @@ export const threadVerbs: Verbs<"ask" | "turns.start" | "turns.stream" | "turns.
 
   "threads.delete": {
     summary: "Delete a thread. Apps saved from it stay",
-    object: "thread", action: "delete", grant: "person", mode: "local", receipt: ({ id }) => id,
+    object: "thread",
+    action: "delete",
+    grant: "person",
+    mode: "local",
+    receipt: ({ id }) => id,
     command: { usage: "threads delete <id>" },
     run: ({ threads }, { id }) => mapOk(threads.remove(id), () => ({ id })),
   },

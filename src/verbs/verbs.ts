@@ -11,7 +11,15 @@ import { threadVerbs } from "./thread-verbs.ts";
 import type { CallContext, Rooms, Verb, Verbs } from "./verb.ts";
 import { workspaceVerbs } from "./workspace-verbs.ts";
 
-const VERBS: Verbs<VerbName> = { ...workspaceVerbs, ...sourceVerbs, ...sampleVerbs, ...readVerbs, ...surfaceVerbs, ...threadVerbs, ...authorityVerbs };
+const VERBS: Verbs<VerbName> = {
+  ...workspaceVerbs,
+  ...sourceVerbs,
+  ...sampleVerbs,
+  ...readVerbs,
+  ...surfaceVerbs,
+  ...threadVerbs,
+  ...authorityVerbs,
+};
 
 /** The one list from which routes, commands and the reference come. */
 export const VERB_LIST = Object.entries(VERBS) as [VerbName, Verb][];
@@ -22,10 +30,19 @@ export function checkInput(name: VerbName, input: unknown): Outcome<Parameters<V
 }
 
 /** Every door calls a verb through here. It never throws: a bug comes back as `internal`. */
-export async function callVerb<N extends VerbName>(rooms: Rooms, name: N, input: unknown, context: CallContext): Promise<Outcome<Output<N>>> {
+export async function callVerb<N extends VerbName>(
+  rooms: Rooms,
+  name: N,
+  input: unknown,
+  context: CallContext,
+): Promise<Outcome<Output<N>>> {
   const verb = VERBS[name] as unknown as Verb;
   if (verb.grant === "person" && context.caller.name !== PERSON.name) {
-    return fail("forbidden", `Only the person can use ${name}.`, "Ask them to do it in the workspace or at a terminal.");
+    return fail(
+      "forbidden",
+      `Only the person can use ${name}.`,
+      "Ask them to do it in the workspace or at a terminal.",
+    );
   }
   const checked = checkInput(name, input);
   if (!checked.ok) return checked;
@@ -34,11 +51,21 @@ export async function callVerb<N extends VerbName>(rooms: Rooms, name: N, input:
     const outcome = await verb.run(rooms, checked.value, context);
     if (typeof verb.receipt === "function") {
       const { caller } = context;
-      rooms.ledger.record({ caller, grant: caller.name, action: name, object: verb.receipt(checked.value), outcome: outcome.ok ? "ok" : outcome.problem.code });
+      rooms.ledger.record({
+        caller,
+        grant: caller.name,
+        action: name,
+        object: verb.receipt(checked.value),
+        outcome: outcome.ok ? "ok" : outcome.problem.code,
+      });
     }
     return outcome as Outcome<Output<N>>;
   } catch (error) {
     if (rooms.workspace.db.open) console.error(error);
-    return fail("internal", `${name} failed: ${messageOf(error)}`, "Try again. If it fails again, this is a fault in Snappy OS.");
+    return fail(
+      "internal",
+      `${name} failed: ${messageOf(error)}`,
+      "Try again. If it fails again, this is a fault in Snappy OS.",
+    );
   }
 }

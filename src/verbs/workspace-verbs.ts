@@ -15,11 +15,22 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
-export const workspaceVerbs: Verbs<"serve" | "session.open" | "changes" | "settings.show" | "settings.set" | "settings.test"> = {
+export const workspaceVerbs: Verbs<
+  "serve" | "session.open" | "changes" | "settings.show" | "settings.set" | "settings.test"
+> = {
   serve: {
     summary: "Start the workspace and open it, signed in",
-    object: "workspace", action: "serve", grant: "person", mode: "human", receipt: "none", http: "none",
-    command: { usage: "serve", isDefault: true, flags: { port: "listen here, now and from now on", open: "print the link without opening it" } },
+    object: "workspace",
+    action: "serve",
+    grant: "person",
+    mode: "human",
+    receipt: "none",
+    http: "none",
+    command: {
+      usage: "serve",
+      isDefault: true,
+      flags: { port: "listen here, now and from now on", open: "print the link without opening it" },
+    },
     async run({ listen, sessions }, { port, open }) {
       const origin = await listen(port);
       if (!origin.ok) return origin;
@@ -28,7 +39,10 @@ export const workspaceVerbs: Verbs<"serve" | "session.open" | "changes" | "setti
       if (open) {
         // The browser gets a link of its own, so that the printed one still works. With no browser, that one is enough.
         const { default: openBrowser } = await import("open");
-        await openBrowser(`${origin.value}/#signin=${sessions.newCode()}`).then((child) => child.on("error", () => {}), () => {});
+        await openBrowser(`${origin.value}/#signin=${sessions.newCode()}`).then(
+          (child) => child.on("error", () => {}),
+          () => {},
+        );
       }
       return ok({ url });
     },
@@ -36,33 +50,54 @@ export const workspaceVerbs: Verbs<"serve" | "session.open" | "changes" | "setti
 
   "session.open": {
     summary: "Trade a sign-in code for the person's token",
-    object: "workspace", action: "sign in", grant: "none", mode: "human", receipt: "none",
+    object: "workspace",
+    action: "sign in",
+    grant: "none",
+    mode: "human",
+    receipt: "none",
     run: ({ sessions }, { code }) => mapOk(sessions.trade(code), (token) => ({ token })),
   },
 
   changes: {
     summary: "List what any process has changed since a cursor",
-    object: "workspace", action: "follow", grant: "person", mode: "read", receipt: "none",
+    object: "workspace",
+    action: "follow",
+    grant: "person",
+    mode: "read",
+    receipt: "none",
     run: ({ workspace }, { after }) => ok(workspace.changes.since(after)),
   },
 
   "settings.show": {
     summary: "Show the model, the time zone and the limits",
-    object: "settings", action: "show", grant: "person", mode: "read", receipt: "none",
+    object: "settings",
+    action: "show",
+    grant: "person",
+    mode: "read",
+    receipt: "none",
     command: { usage: "settings show", isDefault: true },
     run: (rooms) => ok(currentSettings(rooms)),
   },
 
   "settings.set": {
     summary: "Change settings",
-    object: "settings", action: "change", grant: "person", mode: "human", receipt: (input) => Object.keys(input).join(" "),
+    object: "settings",
+    action: "change",
+    grant: "person",
+    mode: "human",
+    receipt: (input) => Object.keys(input).join(" "),
     command: {
       usage: "settings set",
-      flags: { model: "{provider, model, baseUrl}, or null for none", timeZone: "a zone such as Europe/Paris", limits: 'limits to change, such as {"sqlSeconds": 30}' },
+      flags: {
+        model: "{provider, model, baseUrl}, or null for none",
+        timeZone: "a zone such as Europe/Paris",
+        limits: 'limits to change, such as {"sqlSeconds": 30}',
+      },
     },
     run(rooms, { model, apiKey, timeZone, limits }) {
       const { settings, changes } = rooms.workspace;
-      if (timeZone && !isTimeZone(timeZone)) return fail("bad_input", `"${timeZone}" is not a time zone.`, "Use a name such as Europe/Paris.");
+      if (timeZone && !isTimeZone(timeZone))
+        return fail("bad_input", `"${timeZone}" is not a time zone.`, "Use a name such as Europe/Paris.");
       if (model !== undefined || apiKey !== undefined) {
         const kept = rooms.models.set(model === undefined ? (settings.get("model") ?? null) : model, apiKey);
         if (!kept.ok) return kept;
@@ -76,7 +111,11 @@ export const workspaceVerbs: Verbs<"serve" | "session.open" | "changes" | "setti
 
   "settings.test": {
     summary: "Check that the model answers and can call tools",
-    object: "settings", action: "test", grant: "person", mode: "human", receipt: "none",
+    object: "settings",
+    action: "test",
+    grant: "person",
+    mode: "human",
+    receipt: "none",
     command: { usage: "settings test" },
     async run({ models }, { model, apiKey }) {
       const access = model ? models.access(model, apiKey) : models.current();

@@ -8,7 +8,11 @@ afterAll(async () => (await browser)?.close());
 /** Opens a sign-in link in a new browser profile. An uncaught error in the page fails the test. */
 export async function openPage(url: string, options: BrowserContextOptions = {}) {
   browser ??= launchChromium();
-  const context = await (await browser).newContext({ viewport: { width: 1280, height: 860 }, locale: "en-US", ...options });
+  const context = await (await browser).newContext({
+    viewport: { width: 1280, height: 860 },
+    locale: "en-US",
+    ...options,
+  });
   context.setDefaultTimeout(20_000);
   const page = await context.newPage();
   const errors: Error[] = [];

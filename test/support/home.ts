@@ -49,7 +49,11 @@ export function testHome(env: Record<string, string> = {}) {
     },
     /** Starts the server: on a free port at first, and on the same one after a restart. */
     async serve() {
-      const child = start("serve", "--no-open", ...(children.some((other) => other.spawnargs.includes("serve")) ? [] : ["--port", "0"]));
+      const child = start(
+        "serve",
+        "--no-open",
+        ...(children.some((other) => other.spawnargs.includes("serve")) ? [] : ["--port", "0"]),
+      );
       const [line] = await once(createInterface(child.stdout), "line");
       const { url, error } = JSON.parse(line);
       if (error) throw new Error(error.message);

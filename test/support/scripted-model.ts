@@ -26,18 +26,33 @@ export async function scriptedModel(replies: ScriptedReply[] = []) {
       record.abandoned = !response.writableEnded;
     });
 
-    const { text = "", calls = [], status, pause } = replies.shift() ?? { status: 400, text: "The script has no more replies" };
+    const {
+      text = "",
+      calls = [],
+      status,
+      pause,
+    } = replies.shift() ?? { status: 400, text: "The script has no more replies" };
     const head = { id: `reply-${requests.length}`, created: 0, model: body.model };
-    const toolCalls = calls.map(({ name, input }, index) => ({ index, id: `call_${requests.length}_${index}`, type: "function", function: { name, arguments: JSON.stringify(input) } }));
+    const toolCalls = calls.map(({ name, input }, index) => ({
+      index,
+      id: `call_${requests.length}_${index}`,
+      type: "function",
+      function: { name, arguments: JSON.stringify(input) },
+    }));
     const finish_reason = calls.length > 0 ? "tool_calls" : "stop";
     if (status || !body.stream) {
       const message = { role: "assistant", content: text, tool_calls: toolCalls };
       response.writeHead(status ?? 200, { "content-type": "application/json", "retry-after": "0" });
-      return response.end(JSON.stringify(status ? { error: { message: text } } : { ...head, choices: [{ index: 0, message, finish_reason }] }));
+      return response.end(
+        JSON.stringify(
+          status ? { error: { message: text } } : { ...head, choices: [{ index: 0, message, finish_reason }] },
+        ),
+      );
     }
 
     response.writeHead(200, { "content-type": "text/event-stream" });
-    const send = (delta, finish_reason = null) => response.write(`data: ${JSON.stringify({ ...head, choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
+    const send = (delta, finish_reason = null) =>
+      response.write(`data: ${JSON.stringify({ ...head, choices: [{ index: 0, delta, finish_reason }] })}\n\n`);
     let sent = "";
     async function inPieces(whole, wrap) {
       for (const piece of whole.match(/.{1,24}/gsu) ?? []) {
@@ -48,7 +63,11 @@ export async function scriptedModel(replies: ScriptedReply[] = []) {
     }
     send({ role: "assistant" });
     await inPieces(text, (content) => ({ content }));
-    for (const { index, function: { name, arguments: whole }, ...rest } of toolCalls) {
+    for (const {
+      index,
+      function: { name, arguments: whole },
+      ...rest
+    } of toolCalls) {
       send({ tool_calls: [{ index, ...rest, function: { name, arguments: "" } }] });
       await inPieces(whole, (piece) => ({ tool_calls: [{ index, function: { arguments: piece } }] }));
     }

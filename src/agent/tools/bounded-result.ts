@@ -15,7 +15,9 @@ const bytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value
 
 function shorten(cell: unknown): unknown {
   const text = typeof cell === "object" ? JSON.stringify(cell) : String(cell);
-  return text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL).toWellFormed()}… (${text.length} characters)` : cell;
+  return text.length > LONGEST_CELL
+    ? `${text.slice(0, LONGEST_CELL).toWellFormed()}… (${text.length} characters)`
+    : cell;
 }
 
 /** As many of the first items as fit in `room` bytes. */
@@ -32,10 +34,13 @@ export function boundedResult(result: ReadResult, limits: Limits): BoundedResult
   const { binding, total, state, asOf, complete, truncated, limited, warnings } = result;
   const columns = fitting(result.columns.map(describeColumn), limits.modelBytes / 3);
   const names = result.columns.slice(0, columns.length).map(({ name }) => name);
-  const first = result.rows.slice(0, limits.modelRows).map((row) => Object.fromEntries(names.map((name) => [name, shorten(row[name])])));
+  const first = result.rows
+    .slice(0, limits.modelRows)
+    .map((row) => Object.fromEntries(names.map((name) => [name, shorten(row[name])])));
   const untrustedRows = fitting(first, limits.modelBytes - bytes(columns));
   const notes = [
-    untrustedRows.length !== total && `You see ${untrustedRows.length} of ${total ?? "many"} rows. A Query with this binding gets ${result.rows.length}.`,
+    untrustedRows.length !== total &&
+      `You see ${untrustedRows.length} of ${total ?? "many"} rows. A Query with this binding gets ${result.rows.length}.`,
     columns.length < result.columns.length && `You see ${columns.length} of ${result.columns.length} columns.`,
   ];
   const tables = result.sources.map(({ source, table }) => `${source}.${table}`);

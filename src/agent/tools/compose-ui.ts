@@ -31,7 +31,11 @@ const Input = z.object({
   placement: z.enum(["inline", "panel"]).optional().describe("panel for a wide dashboard."),
 });
 
-const NO_ACTIVE_APP = fail("not_found", "There is no active app to patch.", "Leave baseVersion out, and send the whole program.");
+const NO_ACTIVE_APP = fail(
+  "not_found",
+  "There is no active app to patch.",
+  "Leave baseVersion out, and send the whole program.",
+);
 
 export function composeUI(turn: Turn): Tool {
   return tool({
@@ -49,7 +53,9 @@ export function composeUI(turn: Turn): Tool {
     // The model wrote the program, and need not read it back.
     toModelOutput: ({ output }) => ({
       type: "json",
-      value: output.ok ? { ok: true, shown: output.surface.title, app: output.surface.app, warnings: output.warnings } : output,
+      value: output.ok
+        ? { ok: true, shown: output.surface.title, app: output.surface.app, warnings: output.warnings }
+        : output,
     }),
   });
 }

@@ -33,11 +33,23 @@ export function residentTools(turn: Turn): ToolSet {
       execute({ query }) {
         const operations = turn.gate.operations(turn.context);
         const ranked = rankOperations(query, operations);
-        const found = (ranked.length > 0 ? ranked : operations).slice(0, MOST_RESULTS).map(({ handle, effect, summary, shape }) => {
-          const columns = fitting(shape.columns.map(describeColumn), turn.limits.modelBytes / 2);
-          return { handle, effect, summary, rows: shape.rows, columns, moreColumns: shape.columns.length - columns.length || undefined };
-        });
-        const note = ranked.length === 0 ? "No name matched, so these are the first handles. The handle search finds words in rows." : undefined;
+        const found = (ranked.length > 0 ? ranked : operations)
+          .slice(0, MOST_RESULTS)
+          .map(({ handle, effect, summary, shape }) => {
+            const columns = fitting(shape.columns.map(describeColumn), turn.limits.modelBytes / 2);
+            return {
+              handle,
+              effect,
+              summary,
+              rows: shape.rows,
+              columns,
+              moreColumns: shape.columns.length - columns.length || undefined,
+            };
+          });
+        const note =
+          ranked.length === 0
+            ? "No name matched, so these are the first handles. The handle search finds words in rows."
+            : undefined;
         return { ok: true, note, untrustedResults: fitting(found, turn.limits.modelBytes) };
       },
     }),
@@ -55,7 +67,8 @@ export function residentTools(turn: Turn): ToolSet {
         return {
           ok: true,
           components: [...new Set([...asked, ...componentLines(parts)])],
-          types: "Rules is {required, email, url, numeric, min, max, minLength, maxLength, pattern}. A $binding takes a $variable.",
+          types:
+            "Rules is {required, email, url, numeric, min, max, minLength, maxLength, pattern}. A $binding takes a $variable.",
           ...(unknown.length > 0 && { unknown }),
         };
       },

@@ -16,7 +16,10 @@ const Input = z.object({
   sql: z.string().optional(),
 });
 
-async function run(turn: Turn, { connector, request, handle, args = {}, sql }: z.infer<typeof Input>): Promise<Outcome<BoundedResult[]>> {
+async function run(
+  turn: Turn,
+  { connector, request, handle, args = {}, sql }: z.infer<typeof Input>,
+): Promise<Outcome<BoundedResult[]>> {
   const binding = sql ? { handle: "sql", args: { ...args, sql } } : handle && { handle, args };
   if (binding) {
     const result = await turn.gate.read(turn.context, binding);

@@ -26,8 +26,10 @@ function parseWhole(text: string): number {
 function flagFor(key: string, schema: z.ZodType, help: string): Option {
   const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
   let inner: z.core.$ZodType = schema;
-  while (inner instanceof z.ZodOptional || inner instanceof z.ZodDefault || inner instanceof z.ZodNullable) inner = inner.unwrap();
-  if (inner instanceof z.ZodBoolean) return new Option(schema.parse(undefined) === true ? `--no-${name}` : `--${name}`, help);
+  while (inner instanceof z.ZodOptional || inner instanceof z.ZodDefault || inner instanceof z.ZodNullable)
+    inner = inner.unwrap();
+  if (inner instanceof z.ZodBoolean)
+    return new Option(schema.parse(undefined) === true ? `--no-${name}` : `--${name}`, help);
   if (inner instanceof z.ZodNumber) return new Option(`--${name} <n>`, help).argParser(parseWhole);
   if (inner instanceof z.ZodEnum) return new Option(`--${name} <${inner.options.join("|")}>`, help);
   if (inner instanceof z.ZodString) return new Option(`--${name} <text>`, help);
@@ -50,15 +52,31 @@ export function buildProgram(choose: (invocation: Invocation) => void): Command 
     if (!verb.command) continue;
     const { usage, flags = {}, isDefault } = verb.command;
     const group = /^(\w+) \w/.exec(usage)?.[1];
-    const parent = group ? (program.commands.find((command) => command.name() === group) ?? program.command(group).description(verb.summary)) : program;
-    const command = parent.command(group ? usage.slice(group.length + 1) : usage, { isDefault }).description(verb.summary);
+    const parent = group
+      ? (program.commands.find((command) => command.name() === group) ??
+        program.command(group).description(verb.summary))
+      : program;
+    const command = parent
+      .command(group ? usage.slice(group.length + 1) : usage, { isDefault })
+      .description(verb.summary);
     const fields: Record<string, z.ZodType> = API[name].input.shape;
-    for (const [key, help] of Object.entries(flags)) command.addOption(flagFor(key, fields[key] ?? z.string(), String(help)));
+    for (const [key, help] of Object.entries(flags))
+      command.addOption(flagFor(key, fields[key] ?? z.string(), String(help)));
 
     command.action(() => {
-      const given = command.registeredArguments.map((argument, i) => [argument.name(), [command.processedArgs[i]].flat().join(" ") || undefined]);
-      const options = Object.entries(command.opts()).map(([key, value]) => [key, typeof value === "object" ? value.json : value]);
-      choose({ name, verb, typed: Object.fromEntries([...given, ...options].filter(([, value]) => value !== undefined)) });
+      const given = command.registeredArguments.map((argument, i) => [
+        argument.name(),
+        [command.processedArgs[i]].flat().join(" ") || undefined,
+      ]);
+      const options = Object.entries(command.opts()).map(([key, value]) => [
+        key,
+        typeof value === "object" ? value.json : value,
+      ]);
+      choose({
+        name,
+        verb,
+        typed: Object.fromEntries([...given, ...options].filter(([, value]) => value !== undefined)),
+      });
     });
   }
   return program;

@@ -10,10 +10,18 @@ type Printers = { [N in VerbName]?: (output: Output<N>) => Line[] };
 
 const { ago, number } = createFormats();
 const warned = (warnings: Warning[] = []): string[] => warnings.map(({ message }) => `Warning: ${message}`);
-const listing = (rows: Row[], none: string, columns?: string[]): Line[] => [rows.length > 0 ? textTable(rows, columns) : none];
+const listing = (rows: Row[], none: string, columns?: string[]): Line[] => [
+  rows.length > 0 ? textTable(rows, columns) : none,
+];
 
 function tableLines(tables: Table[]): Line[] {
-  const rows = tables.map(({ name, rows, columns, state, asOf }) => ({ table: name, rows, columns: columns.length, state, imported: ago(asOf) }));
+  const rows = tables.map(({ name, rows, columns, state, asOf }) => ({
+    table: name,
+    rows,
+    columns: columns.length,
+    state,
+    imported: ago(asOf),
+  }));
   const notes = tables.flatMap(({ name, warnings, problem }) => [
     ...warnings.map(({ message }) => `Warning: ${name}: ${message}`),
     problem && `Failed: ${name}: ${problem.message} ${problem.hint}`,
@@ -23,13 +31,20 @@ function tableLines(tables: Table[]): Line[] {
 
 const sourceLines = ({ sources }: { sources: Source[] }): Line[] =>
   sources.length > 0
-    ? tableLines(sources.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, name: `${slug}.${table.name}` }))))
+    ? tableLines(
+        sources.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, name: `${slug}.${table.name}` }))),
+      )
     : ["No sources yet. Try snappy-os connect <file>, or snappy-os samples."];
 
 function readLines({ rows, columns, total, truncated, state, asOf, sources = [], warnings }: Output<"read">): Line[] {
-  const extent = truncated ? `${number(rows.length)} of ${total === null ? "more" : number(total)} rows` : `${number(rows.length)} ${rows.length === 1 ? "row" : "rows"}`;
+  const extent = truncated
+    ? `${number(rows.length)} of ${total === null ? "more" : number(total)} rows`
+    : `${number(rows.length)} ${rows.length === 1 ? "row" : "rows"}`;
   return [
-    textTable(rows, columns?.map(({ name }) => name)),
+    textTable(
+      rows,
+      columns?.map(({ name }) => name),
+    ),
     `${extent} · ${state} · as of ${ago(asOf)}`,
     ...sources.map(({ source, table, cause }) => cause && `Warning: ${source}.${table}: ${cause}`),
     ...warned(warnings),
@@ -61,19 +76,28 @@ const PRINTERS: Printers = {
   explore: (output) => [...surfaceLines(output), output.ignored.length > 0 && `Ignored: ${output.ignored.join(", ")}`],
   compose: surfaceLines,
   ask: ({ text, surface, thread }) => [text, ...surfaceLines({ surface }), `Follow up with --thread ${thread}`],
-  "apps.list": ({ apps }) => listing(apps, "No apps yet. Save a screen to make one.", ["slug", "title", "version", "url"]),
+  "apps.list": ({ apps }) =>
+    listing(apps, "No apps yet. Save a screen to make one.", ["slug", "title", "version", "url"]),
   "apps.show": ({ app, surface }) => [`${app.title}, version ${app.version}\n${app.url}\n`, surface.lang],
   "apps.save": ({ app }) => [`Saved as ${app.slug}.\n${app.url}`],
   "apps.delete": ({ slug }) => [`Deleted ${slug}.`],
-  "threads.list": ({ threads }) => listing(threads.map(({ id, title, updatedAt }) => ({ id, title, updated: ago(updatedAt) })), "No threads yet."),
+  "threads.list": ({ threads }) =>
+    listing(
+      threads.map(({ id, title, updatedAt }) => ({ id, title, updated: ago(updatedAt) })),
+      "No threads yet.",
+    ),
   "threads.delete": ({ id }) => [`Deleted ${id}.`],
   "settings.show": settingsLines,
   "settings.set": settingsLines,
-  "settings.test": ({ model, callsTools, warnings }) => [`${model} answers${callsTools ? " and calls tools" : ""}.`, ...warned(warnings)],
+  "settings.test": ({ model, callsTools, warnings }) => [
+    `${model} answers${callsTools ? " and calls tools" : ""}.`,
+    ...warned(warnings),
+  ],
   grant: ({ grant }) => [`${grant.caller} may now ${grant.mode} ${grant.source}.`],
   revoke: ({ grant }) => [`${grant.caller} may no longer ${grant.mode} ${grant.source}.`],
   grants: ({ grants }) => listing(grants, "No outside caller has a grant.", ["caller", "source", "mode", "at"]),
-  activity: ({ receipts }) => listing(receipts, "Nothing has happened yet.", ["at", "caller", "action", "object", "outcome", "id"]),
+  activity: ({ receipts }) =>
+    listing(receipts, "Nothing has happened yet.", ["at", "caller", "action", "object", "outcome", "id"]),
 };
 
 const joined = (lines: Line[]): string => printable(lines.filter(Boolean).join("\n"));
@@ -84,5 +108,9 @@ export function printOutput<N extends VerbName>(name: N, output: Output<N>): str
 }
 
 export function printProblem({ message, hint, problems = [] }: Problem): string {
-  return joined([message, ...problems.map((each) => `  ${each.statement || "program"}: ${each.message} [${each.code}]\n    ${each.hint}`), hint]);
+  return joined([
+    message,
+    ...problems.map((each) => `  ${each.statement || "program"}: ${each.message} [${each.code}]\n    ${each.hint}`),
+    hint,
+  ]);
 }

@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline/promises";
 import { CommanderError } from "commander";
 import { PERSON } from "../../contract/authority.ts";
+import { nearest } from "../../contract/nearest.ts";
 import { type Failure, fail, type Outcome, ok, toReply } from "../../contract/outcome.ts";
 import { EXIT_CODES } from "../../contract/problem.ts";
 import type { Progress } from "../../contract/source.ts";
-import { nearest } from "../../contract/nearest.ts";
 import type { Rooms } from "../../verbs/verb.ts";
 import { callVerb, checkInput } from "../../verbs/verbs.ts";
 import { buildProgram, type Invocation } from "./commands.ts";
@@ -41,7 +41,8 @@ export async function runCli(argv: string[], openApp: OpenApp): Promise<void> {
   const outcome = await callVerb(app, name, input.value, { caller: PERSON, onProgress });
   if (onProgress) process.stderr.write(CLEAR_LINE);
   if (app.serving()) {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => app.close().then(() => process.exit(0)));
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
+      process.once(signal, () => app.close().then(() => process.exit(0)));
   } else await app.close();
 
   if (!outcome.ok) return refuse(outcome);
@@ -62,10 +63,18 @@ function parseCommand(argv: string[]): Outcome<Invocation & { home?: string }> |
     const names = program.commands.map((command) => command.name());
     const [word = ""] = program.args;
     if (names.includes(word) || !/^\w/.test(word)) {
-      return fail("bad_input", error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()), `See snappy-os ${names.includes(word) ? `${word} ` : ""}--help.`);
+      return fail(
+        "bad_input",
+        error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()),
+        `See snappy-os ${names.includes(word) ? `${word} ` : ""}--help.`,
+      );
     }
     const near = nearest(word, names);
-    return fail("bad_input", `There is no command "${word}".`, near ? `Did you mean ${near}?` : "See snappy-os --help.");
+    return fail(
+      "bad_input",
+      `There is no command "${word}".`,
+      near ? `Did you mean ${near}?` : "See snappy-os --help.",
+    );
   }
   return chosen && ok({ ...chosen, home: program.opts().home });
 }
@@ -75,7 +84,12 @@ async function inputFor({ name, verb: { command }, typed }: Invocation): Promise
   const input = prepared.ok ? checkInput(name, prepared.value) : prepared;
   if (!input.ok || !command?.confirm) return input;
 
-  if (!process.stdin.isTTY) return fail("needs_terminal", "Only a person at a terminal can decide this.", "Run the command yourself, in a terminal.");
+  if (!process.stdin.isTTY)
+    return fail(
+      "needs_terminal",
+      "Only a person at a terminal can decide this.",
+      "Run the command yourself, in a terminal.",
+    );
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await prompt.question(`${command.confirm(input.value)} [y/N] `).catch(() => "");
   prompt.close();

@@ -22,5 +22,12 @@ export function textTable(rows: Row[], columns: string[] = Object.keys(rows[0] ?
       return numeric ? room + text : text + room;
     });
   });
-  return (padded[0] ?? []).map((_, line) => padded.map((cells) => cells[line]).join("  ").trimEnd()).join("\n");
+  return (padded[0] ?? [])
+    .map((_, line) =>
+      padded
+        .map((cells) => cells[line])
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
 }

@@ -23,7 +23,12 @@ const HEADERS = {
 };
 
 const STATUS_BY_EXIT = { 1: 500, 2: 400, 3: 404, 4: 403, 5: 502, 6: 207, 7: 429 } as const;
-const STATUS_BY_CODE: Partial<Record<ErrorCode, ContentfulStatusCode>> = { signed_out: 401, too_large: 413, conflict: 409, busy: 409 };
+const STATUS_BY_CODE: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
+  signed_out: 401,
+  too_large: 413,
+  conflict: 409,
+  busy: 409,
+};
 
 function refuse(c: Context, failure: Failure): Response {
   const { code } = failure.problem;
@@ -40,13 +45,17 @@ export function httpApp(rooms: Rooms, origin: () => string): Hono {
     const own = new URL(origin());
     // Another name for this address is how DNS rebinding looks; another origin is another site's page.
     if (c.req.header("host") === own.host && (c.req.header("origin") ?? own.origin) === own.origin) return next();
-    return refuse(c, fail("forbidden", "This server answers only to its own address and pages.", `Open ${own.origin}.`));
+    return refuse(
+      c,
+      fail("forbidden", "This server answers only to its own address and pages.", `Open ${own.origin}.`),
+    );
   });
 
   async function respond(c: Context, name: VerbName, verb: Verb): Promise<Response> {
     const upload = verb.http === "upload";
     const input = upload ? c.req.query() : await c.req.json().catch(() => undefined);
-    if (input === undefined) return refuse(c, fail("bad_input", "The request's body is not JSON.", "Send one JSON object."));
+    if (input === undefined)
+      return refuse(c, fail("bad_input", "The request's body is not JSON.", "Send one JSON object."));
     const body = (upload && c.req.raw.body) || undefined;
     const outcome = await callVerb(rooms, name, input, { caller: PERSON, signal: c.req.raw.signal, body });
     if (!outcome.ok) return refuse(c, outcome);
@@ -66,11 +75,18 @@ export function httpApp(rooms: Rooms, origin: () => string): Hono {
       async (c, next) => {
         const token = c.req.header("authorization")?.replace(/^Bearer /, "") ?? "";
         if (verb.grant !== "none" && !rooms.sessions.isPerson(token)) {
-          return refuse(c, fail("signed_out", "This browser is not signed in.", "Run snappy-os, and open the link that it prints."));
+          return refuse(
+            c,
+            fail("signed_out", "This browser is not signed in.", "Run snappy-os, and open the link that it prints."),
+          );
         }
         if (verb.http === "upload") return next();
         const maxSize = rooms.workspace.settings.limits().requestBytes;
-        const tooLarge = fail("too_large", `The request passes the limit of ${describeBytes(maxSize)}.`, "Send less, or raise the limit in Settings.");
+        const tooLarge = fail(
+          "too_large",
+          `The request passes the limit of ${describeBytes(maxSize)}.`,
+          "Send less, or raise the limit in Settings.",
+        );
         return bodyLimit({ maxSize, onError: () => refuse(c, tooLarge) })(c, next);
       },
       (c) => respond(c, name, verb),
@@ -81,6 +97,8 @@ export function httpApp(rooms: Rooms, origin: () => string): Hono {
   const page = serveStatic({ root, path: "index.html" });
   // Every view has a URL, and the page decides what it shows.
   app.get("*", serveStatic({ root }), (c, next) => (/^\/(api|assets)\//.test(c.req.path) ? next() : page(c, next)));
-  app.notFound((c) => refuse(c, fail("not_found", `There is no ${c.req.method} ${c.req.path}.`, "Verbs are POST /api/<name>.")));
+  app.notFound((c) =>
+    refuse(c, fail("not_found", `There is no ${c.req.method} ${c.req.path}.`, "Verbs are POST /api/<name>.")),
+  );
   return app;
 }

@@ -17,20 +17,32 @@ export async function listen(rooms: Rooms, asked: number | undefined): Promise<O
   if (!lease) {
     const origin = originOf(settings);
     if (!asked || asked === settings.get("port")) return ok({ origin });
-    return fail("conflict", `This home is already served at ${origin}.`, "Stop that server before you choose another port.");
+    return fail(
+      "conflict",
+      `This home is already served at ${origin}.`,
+      "Stop that server before you choose another port.",
+    );
   }
 
   let origin = "";
   // An upload of a large file may take longer than Node's default allows a request.
-  const server = createServer({ requestTimeout: 0 }, getRequestListener(httpApp(rooms, () => origin).fetch, { overrideGlobalObjects: false }));
+  const server = createServer(
+    { requestTimeout: 0 },
+    getRequestListener(httpApp(rooms, () => origin).fetch, { overrideGlobalObjects: false }),
+  );
   const bind = (port: number) => once(server.listen(port, "127.0.0.1"), "listening");
   const chosen = asked ?? settings.get("port");
   try {
     await (chosen === undefined ? bind(DEFAULT_PORT).catch(() => bind(0)) : bind(chosen));
   } catch (error) {
     lease.release();
-    const cause = Object(error).code === "EADDRINUSE" ? "is in use by another program" : `cannot be used: ${messageOf(error)}`;
-    return fail("port_busy", `Port ${chosen} ${cause}.`, "Stop that program, or choose another port with snappy-os serve --port <number>.");
+    const cause =
+      Object(error).code === "EADDRINUSE" ? "is in use by another program" : `cannot be used: ${messageOf(error)}`;
+    return fail(
+      "port_busy",
+      `Port ${chosen} ${cause}.`,
+      "Stop that program, or choose another port with snappy-os serve --port <number>.",
+    );
   }
 
   settings.set("port", (server.address() as AddressInfo).port);
