@@ -22,6 +22,11 @@ export function openDatabase(path: string, migrations: readonly string[]): Outco
     return ok(db);
   } catch (error) {
     db?.close();
+    if (/bindings file|NODE_MODULE_VERSION/.test(messageOf(error))) {
+      const hint =
+        "Install Snappy OS again with this Node, and let npm run the install script of better-sqlite3 (--allow-scripts=better-sqlite3).";
+      return fail("internal", "SQLite's addon is missing, or was built for another Node.", hint);
+    }
     if (!(error instanceof Database.SqliteError)) throw error;
     return fail(
       "bad_file",

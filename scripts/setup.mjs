@@ -1,0 +1,96 @@
+// Brings a checkout to the point where it can run, and does only the steps that are not done yet.
+//   node scripts/setup.mjs [packages] [build] [sqlite] [chromium]
+// It needs nothing but Node, and prints to standard error, since `npm pack` owns standard output.
+import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
+
+function run(command, args, cwd = root) {
+  const env = { ...process.env, DO_NOT_TRACK: "1", DEBIAN_FRONTEND: "noninteractive" };
+  const shell = process.platform === "win32" && command === "npm";
+  const { status } = spawnSync(command, args, { cwd, env, shell, stdio: ["ignore", 2, 2] });
+  if (status === 0) return;
+  console.error(`Set-up stopped: "${[command, ...args].join(" ")}" failed. Mend the cause above, and run this again.`);
+  process.exit(1);
+}
+
+// The npm that started this script hands its own flags down through the environment.
+const npm = (args, cwd) => run("npm", [...args, "--global=false", "--dry-run=false", "--no-audit", "--no-fund"], cwd);
+
+function isInstalled(folder) {
+  return Object.entries(readJson(join(folder, "package-lock.json")).packages).every(([path, { version, optional }]) => {
+    const manifest = join(folder, path, "package.json");
+    return path === "" || (existsSync(manifest) ? readJson(manifest).version === version : optional);
+  });
+}
+
+function sourceHash() {
+  const under = (folder) => readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file));
+  const openui = readdirSync(join(root, "openui")).map((file) => join("openui", file));
+  const files = [
+    "package.json",
+    "package-lock.json",
+    "tsconfig.json",
+    "scripts/build.mjs",
+    ...openui,
+    ...under("src"),
+    ...under("web"),
+  ];
+  const hash = createHash("sha256");
+  for (const file of files.sort()) {
+    if (!file.includes(".test.") && statSync(join(root, file)).isFile())
+      hash.update(file).update(readFileSync(join(root, file)));
+  }
+  return hash.digest("hex");
+}
+
+const STEPS = {
+  packages() {
+    // Not `npm ci`, which would delete the compiled SQLite addon.
+    const install = ["install", "--no-save", "--ignore-scripts", "--include=dev", "--include=optional"];
+    if (!isInstalled(root)) npm(install);
+    // OpenUI's install script sends telemetry. Its packages are kept out of the root's, so that only this line, with
+    // scripts off, ever installs them. Their peers (React, zod) are the root's.
+    if (!isInstalled(join(root, "openui"))) npm([...install, "--legacy-peer-deps"], join(root, "openui"));
+  },
+
+  build() {
+    const stamp = join(root, "dist/source-hash");
+    const hash = sourceHash();
+    const outputs = ["dist/server/snappy-os.js", "dist/web/index.html"].map((file) => join(root, file));
+    if ([stamp, ...outputs].every(existsSync) && readFileSync(stamp, "utf8") === hash) return;
+    console.error("Building Snappy OS…");
+    run(process.execPath, ["scripts/build.mjs"]);
+    writeFileSync(stamp, hash);
+  },
+
+  sqlite() {
+    // A tarball holds no addon, so packing needs none.
+    if (process.env.npm_command === "pack") return;
+    if (spawnSync(process.execPath, ["-e", "new (require('better-sqlite3'))(':memory:')"], { cwd: root }).status === 0)
+      return;
+    console.error(
+      "Installing SQLite's addon. Where no prebuilt one can be fetched, it compiles for a few minutes, once.",
+    );
+    npm(["rebuild", "better-sqlite3", "--ignore-scripts=false"]);
+  },
+
+  async chromium() {
+    if ((await import("./chromium.mjs")).findChromium()) return;
+    console.error("Installing Chromium for the tests…");
+    const isDebianRoot =
+      process.getuid?.() === 0 &&
+      existsSync("/etc/os-release") &&
+      /^ID=debian$/m.test(readFileSync("/etc/os-release", "utf8"));
+    if (!isDebianRoot) return run(process.execPath, ["node_modules/playwright-core/cli.js", "install", "chromium"]);
+    run("apt-get", ["update", "-qq"]);
+    run("apt-get", ["install", "-y", "-qq", "chromium"]);
+  },
+};
+
+for (const step of process.argv.slice(2)) await STEPS[step]();
