@@ -72,6 +72,7 @@ test.each([
   ["an unclosed quote", 'a,b\n1,2\n3,"x\n4,5\n', "bad_file", "row 3"],
   ["a stray quote", 'a,b\n1,"6" nail"\n', "bad_file", "row 2"],
   ["a row that is too wide", "a,b\n1,2\n3,4\n5,6,7\n", "bad_file", "row 4 has 3 values"],
+  ["a name that slipped", "name,age\nAnn,3\nLee,Bo,old\nCy,4\n", "bad_file", "row 3 has 3 values"],
   ["nothing in it", " \n\n", "bad_file", "empty"],
   ["a web page in it", "<!DOCTYPE html><p>Sign in", "bad_file", "web page"],
   ["a bad byte far down", Buffer.from(`a\n${"x\n".repeat(90_000)}\xe9\n`, "latin1"), "bad_encoding", "UTF-8"],

@@ -16,27 +16,34 @@ const isName = (cell: Cell): boolean => !isValue(cell) || isYear(cell);
 
 /** The row that names the columns: the first one, unless it is plainly a title, a note or a row of groups. */
 export function findHeader(rows: readonly Cell[][]): number {
-  const sizes = rows.slice(0, HEADER_ROWS).map((row) => filled(row).length);
-  let header = sizes.findIndex((size) => size > 0);
-  for (let at = header + 1; at < sizes.length && header >= 0; at++) {
-    const [above = [], row = []] = [rows[header], rows[at]];
-    const [aboveSize = 0, size = 0] = [sizes[header], sizes[at]];
+  const head = rows.slice(0, HEADER_ROWS);
+  let header = 0;
+  let onlyComments = isComment(head[0] ?? []);
+  for (const [at, row] of head.entries()) {
     const names = filled(row);
-    if (size === 0 || isComment(row) || (size <= aboveSize && !isComment(above))) continue;
-
-    const apart = sizes[at - 1] === 0;
-    // A table written with its row labels leaves the corner empty.
-    const emptyCorner = !apart && size === aboveSize + 1 && isBlank(above[row.findIndex((cell) => !isBlank(cell))]);
-    const valuesBelow = rows[at + 1]?.some(isValue) ?? false;
-    const narrow = aboveSize === 1 || aboveSize * 2 < size;
-    const outranks = names.every(isName)
-      ? isComment(above) || apart || (emptyCorner ? valuesBelow && !names.some(isYear) : narrow || valuesBelow)
-      : (apart || (aboveSize === 1 && size > 2)) && names.some(isName) && !emptyCorner;
+    if (at === 0 || names.length === 0 || isComment(row)) continue;
+    const wider = names.length > filled(head[header] ?? []).length;
+    if ((onlyComments && names.every(isName)) || (wider && outranks(rows, header, at))) header = at;
     // A full row that does not outrank the header is data, and so is all that follows it.
-    if (!outranks) break;
-    header = at;
+    else if (wider) break;
+    onlyComments = false;
   }
   return header;
+}
+
+/** Whether the row `at` is the header, rather than the narrower one above it. */
+function outranks(rows: readonly Cell[][], header: number, at: number): boolean {
+  const [above = [], row = [], next = []] = [rows[header], rows[at], rows[at + 1]];
+  const [aboveSize, names] = [filled(above).length, filled(row)];
+  const apart = rows[at - 1]?.every(isBlank) ?? false;
+  // A table that is written with its row labels leaves the corner empty.
+  const emptyCorner = !apart && names.length === aboveSize + 1 && isBlank(above[row.findIndex((it) => !isBlank(it))]);
+  if (!names.every(isName))
+    return names.some(isName) && !emptyCorner && (apart || (aboveSize === 1 && names.length > 2));
+
+  const hasGaps = above.length > aboveSize;
+  const underGroups = at === header + 1 && hasGaps && next.some(isValue) && !(emptyCorner && names.some(isYear));
+  return apart || underGroups || (!emptyCorner && (aboveSize === 1 || aboveSize * 2 < names.length));
 }
 
 /** A first row of nothing but numbers and dates is data. */
