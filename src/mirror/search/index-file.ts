@@ -1,9 +1,9 @@
-import Database from "better-sqlite3";
 import { type Outcome, ok } from "../../contract/outcome.ts";
 import type { Column } from "../../contract/source.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import { type Db, openDatabase } from "../../workspace/database.ts";
-import type { IndexedTable } from "./job.ts";
+import type { TableRecord } from "../catalog.ts";
+import { decodeValue } from "../sandbox/values.ts";
 import { indexable } from "./terms.ts";
 
 const MIGRATIONS = [
@@ -24,7 +24,7 @@ export function openIndexFile(mirrorPath: string): Outcome<Db> {
 }
 
 /** The FTS table that indexes exactly this version of the table. */
-export function indexOf(index: Db, table: IndexedTable): string | undefined {
+export function indexOf(index: Db, table: TableRecord): string | undefined {
   const id = index
     .prepare("SELECT id FROM indexes WHERE name = ? AND version = ?")
     .pluck()
@@ -32,13 +32,17 @@ export function indexOf(index: Db, table: IndexedTable): string | undefined {
   return id === undefined ? undefined : `fts_${id}`;
 }
 
-export function dropIndexesExcept(index: Db, tables: IndexedTable[]): void {
-  const rows = index.prepare<[], { id: number; name: string; version: string }>("SELECT * FROM indexes").all();
-  for (const { id, name, version } of rows) {
-    if (tables.some((table) => table.name === name && table.version === version)) continue;
-    index.exec(`DROP TABLE fts_${id}; DELETE FROM indexes WHERE id = ${id}`);
-  }
+/** The ids of the indexes whose table has changed or gone. */
+export function outdatedIndexes(index: Db, tables: TableRecord[]): number[] {
+  return index
+    .prepare<[], { id: number; name: string; version: string }>("SELECT * FROM indexes")
+    .all()
+    .filter(({ name, version }) => !tables.some((table) => table.name === name && table.version === version))
+    .map(({ id }) => id);
 }
+
+export const dropIndex = (index: Db, id: number): unknown =>
+  index.exec(`DROP TABLE fts_${id}; DELETE FROM indexes WHERE id = ${id}`);
 
 export const isSearchable = ({ type }: Column): boolean => type !== "real" && type !== "boolean";
 
@@ -46,20 +50,20 @@ export const isSearchable = ({ type }: Column): boolean => type !== "real" && ty
 export function cellText(value: unknown, column: Column): string {
   if (value === null || value instanceof Uint8Array) return "";
   if (column.type !== "json" || typeof value !== "string") return String(value);
-  // Scanned, not parsed, so that an integer beyond 2^53 keeps its digits.
-  return [...value.matchAll(/("(?:[^"\\]+|\\.)*")(\s*:)?|-?\d[\d.eE+-]*/g)]
-    .flatMap(([number, text, isKey]) => (isKey ? [] : text ? JSON.parse(text) : number))
-    .join(" · ");
+  return leavesOf(decodeValue(value, "json")).join(" · ");
 }
 
+const leavesOf = (json: unknown): unknown[] =>
+  typeof json === "object" ? Object.values(json ?? {}).flatMap(leavesOf) : typeof json === "boolean" ? [] : [json];
+
 /** The name by which a table's rowid can be read, when its own columns have taken the usual one. */
-export function rowidName(table: IndexedTable): string {
+export function rowidName(table: TableRecord): string {
   const taken = new Set(table.columns.map(({ name }) => name.toLowerCase()));
   return ["_rowid_", "rowid", "oid"].find((name) => !taken.has(name)) ?? "_rowid_";
 }
 
 /** Call it inside a write transaction: a kill then leaves the file as it was. The index holds no copy of the rows. */
-export function buildIndex(index: Db, mirror: Db, table: IndexedTable, onRow: () => void): void {
+export function buildIndex(index: Db, mirror: Db, table: TableRecord, onRow: () => void): void {
   const { lastInsertRowid } = index.prepare("INSERT INTO indexes VALUES (NULL, ?, ?)").run(table.name, table.version);
   const fts = `fts_${lastInsertRowid}`;
   index.exec(`CREATE VIRTUAL TABLE ${fts} USING fts5(text, content = '', tokenize = 'ascii');
@@ -74,5 +78,3 @@ export function buildIndex(index: Db, mirror: Db, table: IndexedTable, onRow: ()
     onRow();
   }
 }
-
-export const openMirror = (path: string): Db => new Database(path, { readonly: true, timeout: 10_000 });

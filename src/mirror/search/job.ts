@@ -1,10 +1,9 @@
 import type { Outcome } from "../../contract/outcome.ts";
 import type { Row } from "../../contract/read.ts";
-import type { Column } from "../../contract/source.ts";
 import type { Phrase } from "./terms.ts";
 
-export type IndexedTable = { name: string; version: string; columns: Column[] };
-export type IndexedSource = { slug: string; mirrorPath: string; tables: IndexedTable[] };
+/** Versions and columns are not passed along: they are read from the mirror, in one snapshot with its rows. */
+export type IndexedSource = { slug: string; mirrorPath: string; tables: string[] };
 
 /** What one search process is asked to do. With no query it only brings the indexes up to date. */
 export type Job = { sources: IndexedSource[]; query?: { phrases: Phrase[]; limit: number } };

@@ -3,18 +3,20 @@ import Database from "better-sqlite3";
 import { fail, type Outcome, ok } from "../../contract/outcome.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import type { Db } from "../../workspace/database.ts";
+import { readCatalog, type TableRecord } from "../catalog.ts";
+import { decodeValue } from "../sandbox/values.ts";
 import {
   buildIndex,
   cellText,
-  dropIndexesExcept,
+  dropIndex,
   indexOf,
   indexPath,
   isSearchable,
   openIndexFile,
-  openMirror,
+  outdatedIndexes,
   rowidName,
 } from "./index-file.ts";
-import type { Found, Hit, IndexedSource, IndexedTable, Job, Reply } from "./job.ts";
+import type { Found, Hit, IndexedSource, Job, Reply } from "./job.ts";
 import { bestSnippet } from "./snippet.ts";
 import { matchExpression } from "./terms.ts";
 
@@ -41,21 +43,17 @@ export function runJob({ sources, query }: Job, onRow: () => void): Reply {
 function withFreshIndex(
   { slug, mirrorPath, tables }: IndexedSource,
   onRow: () => void,
-  visit: (mirror: Db, index: Db, table: IndexedTable) => void,
+  visit: (mirror: Db, index: Db, table: TableRecord) => void,
 ): Outcome<void> {
   if (!existsSync(mirrorPath)) return ok(undefined);
   let mirror: Db | undefined;
   let index: Db | undefined;
   try {
-    mirror = openMirror(mirrorPath);
+    mirror = new Database(mirrorPath, { readonly: true, timeout: 10_000 });
     const opened = openIndexFile(mirrorPath);
     if (!opened.ok) return opened;
     index = opened.value;
-    index.exec("BEGIN IMMEDIATE");
-    mirror.exec("BEGIN");
-    dropIndexesExcept(index, tables);
-    for (const table of tables) if (!indexOf(index, table)) buildIndex(index, mirror, table, onRow);
-    for (const table of tables) visit(mirror, index, table);
+    for (const table of beginInStep(mirror, index, tables, onRow)) visit(mirror, index, table);
     index.exec("COMMIT");
     return ok(undefined);
   } catch (error) {
@@ -73,7 +71,32 @@ function withFreshIndex(
   }
 }
 
-function searchTable(source: string, mirror: Db, index: Db, table: IndexedTable, { phrases, limit }: Query): Matches {
+/**
+ * Opens a transaction on each file in which the named tables and their indexes have the same versions, and gives
+ * those tables. The index file's own write lock makes builders take turns, and a kill frees it.
+ */
+function beginInStep(mirror: Db, index: Db, names: string[], onRow: () => void): TableRecord[] {
+  function begin(mode: string) {
+    index.exec(`BEGIN ${mode}`);
+    mirror.exec("BEGIN");
+    const all = readCatalog(mirror).tables.filter(({ asOf }) => asOf !== null);
+    const tables = all.filter(({ name }) => names.includes(name));
+    return { tables, missing: tables.filter((table) => !indexOf(index, table)), outdated: outdatedIndexes(index, all) };
+  }
+
+  const seen = begin("DEFERRED");
+  if (seen.missing.length + seen.outdated.length === 0) return seen.tables;
+
+  // Look again under the lock: another process may have done the work, or the mirror moved on, during the wait.
+  index.exec("ROLLBACK");
+  mirror.exec("ROLLBACK");
+  const { tables, missing, outdated } = begin("IMMEDIATE");
+  for (const id of outdated) dropIndex(index, id);
+  for (const table of missing) buildIndex(index, mirror, table, onRow);
+  return tables;
+}
+
+function searchTable(source: string, mirror: Db, index: Db, table: TableRecord, { phrases, limit }: Query): Matches {
   const fts = indexOf(index, table);
   const match = matchExpression(phrases);
   const total = index.prepare(`SELECT count(*) FROM ${fts}(?)`).pluck().get(match) as number;
@@ -93,9 +116,7 @@ function searchTable(source: string, mirror: Db, index: Db, table: IndexedTable,
     const cells = table.columns.flatMap((column, i) =>
       isSearchable(column) ? { column: column.name, text: cellText(values[i], column) } : [],
     );
-    const row = Object.fromEntries(
-      table.columns.map(({ name }, i) => [name, typeof values[i] === "bigint" ? Number(values[i]) : values[i]]),
-    );
+    const row = Object.fromEntries(table.columns.map(({ name, type }, i) => [name, decodeValue(values[i], type)]));
     return { score, hit: { source, table: table.name, ...bestSnippet(cells, phrases), row } };
   });
   return { source, table: table.name, total, best };

@@ -46,7 +46,7 @@ export function openSearchIndex(workspace: Workspace): SearchIndex {
   const indexed = ({ slug, tables }: Source): IndexedSource => ({
     slug,
     mirrorPath: workspace.mirrorPath(slug),
-    tables: tables.filter((table) => table.asOf).map(({ name, version, columns }) => ({ name, version, columns })),
+    tables: tables.map(({ name }) => name),
   });
 
   function run(job: Job): Promise<Reply> {
@@ -71,10 +71,10 @@ export function openSearchIndex(workspace: Workspace): SearchIndex {
   return {
     refresh(sources) {
       refreshing = refreshing.then(async () => {
-        for (const source of sources.map(indexed)) {
+        for (const source of sources) {
           const state = JSON.stringify(source.tables.map(({ name, version }) => [name, version]));
           if (refreshed.get(source.slug) === state) continue;
-          if ((await run({ sources: [source] })).ok) refreshed.set(source.slug, state);
+          if ((await run({ sources: [indexed(source)] })).ok) refreshed.set(source.slug, state);
         }
       });
       return refreshing;
