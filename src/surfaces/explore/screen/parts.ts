@@ -1,0 +1,84 @@
+import { quoteName } from "../../../contract/sql-text.ts";
+import { capital, spoken } from "../names.ts";
+import type { Field } from "../profile/profile.ts";
+import { isNumeric } from "../profile/roles.ts";
+import { type Arg, type Code, call, code, resultNamed, text } from "./program.ts";
+import { type Figure, formatOf, type Scope } from "./scope.ts";
+
+const MOST_COLUMNS = 24;
+
+export const number = (value: Code): Code => call("@Number", value);
+
+export const card = (title: Arg, subtitle: Arg, ...body: Arg[]): Code =>
+  call("Card", [call("CardHeader", title, subtitle), ...body]);
+
+export const row = (children: Arg[]): Code => call("Stack", children, "row", "m", "stretch", "start", true);
+
+export const figureColumn = (figure: Figure, data: Code): Code =>
+  call("Col", figure.label, data, "number", figure.format);
+
+/** A value as it reads inside text. */
+export function formatted(value: Code, format: string): Code {
+  if (format === "percent" || format === "date") return call(`@${capital(format)}`, value);
+  return format === "plain" ? value : format === "number" ? number(value) : call("@Money", value, format);
+}
+
+/** One query of single figures over the rows in scope. Parts of the screen add what they need before it is written. */
+export class Totals {
+  private readonly columns = new Map<string, string>();
+
+  constructor(private readonly scope: Scope) {}
+
+  of(name: string, sql: string): Code {
+    let alias = [...this.columns].find(([, known]) => known === sql)?.[0] ?? name;
+    for (let n = 2; (this.columns.get(alias) ?? sql) !== sql; n++) alias = `${name}${n}`;
+    this.columns.set(alias, sql);
+    return resultNamed("totals").first(alias);
+  }
+
+  get rows(): Code {
+    return this.of("n", "count(*)");
+  }
+
+  write(): void {
+    const columns = [...this.columns].map(([alias, sql]) => `${sql} AS ${alias}`);
+    this.scope.program.query("totals", `SELECT ${columns.join(", ")} ${this.scope.from()}`);
+  }
+}
+
+/** The first `limit` rows themselves, in the order that `by` gives. */
+export function rowsCard(
+  scope: Scope,
+  totals: Totals,
+  limit: number,
+  by?: { field: Field; order: string; first: string; onlyFilled?: boolean },
+): Code {
+  const { fields } = scope.profile;
+  const asked = new Set([by?.field, ...scope.filters.map(({ column }) => scope.field(column))]);
+  const kept = new Set([...new Set([...fields.filter((field) => asked.has(field)), ...fields])].slice(0, MOST_COLUMNS));
+  const shown = fields.filter((field) => kept.has(field));
+  // What the rows are ranked by stands near their names, not past the edge of the screen.
+  if (by?.onlyFilled) shown.splice(1, 0, ...shown.splice(shown.indexOf(by.field), 1));
+
+  // Qualified, because in ORDER BY an alias would hide a column of the same name.
+  const key = by && `${scope.table}.${quoteName(by.field.name)}`;
+  const cells = shown.map((field, i) => `${quoteName(field.name)} AS c${i + 1}`);
+  const from = by?.onlyFilled ? scope.from(`${key} IS NOT NULL`) : scope.from();
+  const sql = `SELECT ${cells.join(", ")} ${from}${by ? ` ORDER BY ${key} ${by.order}` : ""} LIMIT ${limit}`;
+  const data = scope.program.query("records", sql);
+
+  const columns = shown.map((field, i) =>
+    call(
+      "Col",
+      capital(spoken(field.name)),
+      data.column(`c${i + 1}`),
+      isNumeric(field) ? "number" : "string",
+      formatOf(field),
+    ),
+  );
+  const all = by?.onlyFilled ? totals.of("filled", `count(${quoteName(by.field.name)})`) : totals.rows;
+  const some = text(`The ${by?.first ?? "first"} ${limit} of `, number(all));
+  const extent = code`(${all} > ${limit} ? ${some} : ${text("All ", number(all))})`;
+  const narrowed = shown.length < fields.length ? ", with some of the columns. Sources has them all." : undefined;
+  return scope.program.define("rowsCard", card("Rows", text(extent, narrowed), call("Table", columns)));
+}
