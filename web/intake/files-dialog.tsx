@@ -29,7 +29,7 @@ export function FilesDialog({ dropped, page, onClose }: Props): ReactElement | n
           <Note
             tone="bad"
             title="This folder holds no data files."
-            detail={`Snappy OS reads ${EXTENSIONS.join(", ")}.`}
+            detail={`From a folder, Snappy OS takes ${EXTENSIONS.join(", ")} files.`}
           />
         )}
       </FormDialog>

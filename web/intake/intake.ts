@@ -12,11 +12,13 @@ export function startIntake(next: Intake): void {
   if (!intake.get()) intake.set({ ...next, page: location.pathname });
 }
 
-export const EXTENSIONS = [".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".sqlite", ".sqlite3", ".db"];
+export const EXTENSIONS = [".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"];
 
 /** A folder holds all sorts, so only its data files are taken. A file given by itself is left to the server to judge. */
 export const isDataFile = ({ name }: { name: string }): boolean =>
   !/^(\.|~\$)/.test(name) && EXTENSIONS.some((extension) => name.toLowerCase().endsWith(extension));
+
+export const isDatabase = ({ name }: { name: string }): boolean => /\.(sqlite3?|db3?)$/i.test(name);
 
 export function pickFiles(): void {
   const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });

@@ -6,7 +6,14 @@ const MONTHS =
   "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|dec(ember)?";
 const EDITION = new RegExp(`^([vwq]?\\d+|copy|final|new|latest|export|week|${MONTHS})$`);
 
-const wordsOf = (name: string): string[] => name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+const wordsOf = (name: string): string[] =>
+  name
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+const stemOf = (fileName: string): string => fileName.replace(/\.[^.]+$/, "");
 
 /** A name without what tells one export from the next: "Orders 2026-03 (1)" is "orders". */
 const series = (name: string): string =>
@@ -16,7 +23,7 @@ const series = (name: string): string =>
 
 /** The table that a file looks like a new export of, going by its name and then by its first lines. */
 export function likelyTable(fileName: string, opening: string, sources: Source[]): Target | undefined {
-  const stem = fileName.replace(/\.[^.]+$/, "");
+  const stem = stemOf(fileName);
   const targets = sources.flatMap((source) => source.tables.map((table) => ({ source, table })));
   const headers = opening.split("\n", 5).map((line) => wordsOf(line).join(" "));
   const sameHeader = ({ table }: Target): boolean =>
@@ -26,6 +33,15 @@ export function likelyTable(fileName: string, opening: string, sources: Source[]
     2 * Number(series(stem) !== "" && series(target.table.name) === series(stem)) +
     Number(sameHeader(target));
   return targets.filter((target) => likeness(target) > 0).sort((a, b) => likeness(b) - likeness(a))[0];
+}
+
+/** The tables of a source that are named after these files. A workbook's are named after it and their sheet. */
+export function namesakes(fileNames: string[], { tables, location }: Source): string[] {
+  const isNamesake = (table: string, file: string): boolean => {
+    const [name, stem] = [wordsOf(table).join(""), wordsOf(stemOf(file)).join("")];
+    return name === stem || (/\.(xlsx|json)$/i.test(file) && location.includes(file) && name.startsWith(stem));
+  };
+  return tables.map(({ name }) => name).filter((table) => fileNames.some((file) => isNamesake(table, file)));
 }
 
 /** A folder's name as a source's, if it makes one that is free. */

@@ -39,16 +39,17 @@ export function useImport(files: File[], onDone: () => void): [Importing, (reque
   const run = useMutation({
     async mutationFn(request: ConnectRequest) {
       await uploadRest().finally(() => setSending(undefined));
+      const known = (await call("sources", {})).sources.some(({ slug }) => slug === request.name);
       const { source } = await call("connect", files.length > 0 ? { ...request, uploads } : request);
       await refresh("sources");
-      return source;
+      return { source, known };
     },
-    onSuccess(source, request) {
+    onSuccess({ source, known }, request) {
       toast(outcome(source, request));
       if (closed.signal.aborted) return;
       onDone();
-      // New rows for a known table show up wherever the person already is.
-      if (!request.into) navigate(pageOf(source));
+      // New rows for a known source show up wherever the person already is.
+      if (!known) navigate(pageOf(source));
     },
     onError(error) {
       const { message, hint } = problemOf(error);

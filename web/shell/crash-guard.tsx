@@ -1,7 +1,9 @@
-import { Component, type ReactNode } from "react";
+import { Component, type ReactElement, type ReactNode, useEffect } from "react";
 import { messageOf } from "../../src/contract/outcome.ts";
+import { connection } from "../api.ts";
+import { useStore } from "../store.ts";
 import { Page } from "../ui/page.tsx";
-import { Empty } from "../ui/states.tsx";
+import { Empty, Loading } from "../ui/states.tsx";
 
 type State = { failure?: string };
 
@@ -14,15 +16,27 @@ export class CrashGuard extends Component<{ children: ReactNode }, State> {
   }
 
   override render(): ReactNode {
-    if (this.state.failure === undefined) return this.props.children;
+    return this.state.failure === undefined ? this.props.children : <Crashed failure={this.state.failure} />;
+  }
+}
+
+function Crashed({ failure }: { failure: string }): ReactElement {
+  const away = useStore(connection) === "away";
+  // A browser remembers a failed import, so a view that was opened while the server was away needs a fresh page.
+  useEffect(() => connection.subscribe(() => connection.get() === "open" && location.reload()), []);
+  if (away)
     return (
-      <Page title="Something went wrong">
-        <Empty icon="alert" title="This view could not be shown" detail={this.state.failure}>
-          <button type="button" className="button primary" onClick={() => location.reload()}>
-            Reload
-          </button>
-        </Empty>
+      <Page title="Waiting for Snappy OS">
+        <Loading />
       </Page>
     );
-  }
+  return (
+    <Page title="Something went wrong">
+      <Empty icon="alert" title="This view could not be shown" detail={failure}>
+        <button type="button" className="button primary" onClick={() => location.reload()}>
+          Reload
+        </button>
+      </Empty>
+    </Page>
+  );
 }
