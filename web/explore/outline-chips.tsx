@@ -18,6 +18,8 @@ const ENDS = [
 ] as const;
 const FIRST_RANK = 10;
 
+const canRank = ({ groupBy, time, measure }: Outline): boolean => Boolean(groupBy || time || measure?.column);
+
 type Props = { outline: Outline; choices: OutlineChoices; sources: Source[]; onChange: (outline: Outline) => void };
 
 export function OutlineChips({ outline, choices, sources, onChange }: Props): ReactElement {
@@ -35,7 +37,7 @@ export function OutlineChips({ outline, choices, sources, onChange }: Props): Re
   function edit(change: Partial<Outline>): void {
     const next = { ...outline, ...change };
     if (next.groupBy || next.time) next.measure ??= { fn: "count" };
-    else next.rank = undefined;
+    if (!canRank(next)) next.rank = undefined;
     onChange(next);
   }
   function pickTable(picked: string): void {
@@ -123,7 +125,7 @@ export function OutlineChips({ outline, choices, sources, onChange }: Props): Re
           onPick={(column) => edit({ time: { column, grain: "month" } })}
         />
       )}
-      {!rank && (groupBy || time) && (
+      {!rank && canRank(outline) && (
         <AddChip
           text="Top"
           label="Keep the top or bottom"

@@ -12,7 +12,7 @@ export function startIntake(next: Intake): void {
   if (!intake.get()) intake.set({ ...next, page: location.pathname });
 }
 
-export const EXTENSIONS = [".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"];
+export const EXTENSIONS = [".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm"];
 
 /** A folder holds all sorts, so only its data files are taken. A file given by itself is left to the server to judge. */
 export const isDataFile = ({ name }: { name: string }): boolean =>

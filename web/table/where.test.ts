@@ -20,6 +20,10 @@ test("filters become a read handle's conditions", () => {
   });
 });
 
+test("an empty value stands for a blank", () => {
+  expect(whereOf([on("owner", "=", ""), on("due", "!=", "")])).toEqual({ owner: null, due: { ne: null } });
+});
+
 test("no chip is shown that the read would ignore", () => {
   expect(withoutClashes([on("n", ">", 1), on("n", ">", 5)])).toEqual([on("n", ">", 5)]);
   expect(withoutClashes([on("n", "=", 1), on("n", "<", 5)])).toEqual([on("n", "<", 5)]);

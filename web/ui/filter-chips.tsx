@@ -10,6 +10,13 @@ const SAME = [op("=", "is"), op("!=", "is not")];
 const TEXT = [...SAME, op("contains", "contains")];
 const ORDER = [op(">", ">"), op(">=", "≥"), op("<", "<"), op("<=", "≤")];
 const TIME = [op("year", "in year"), op(">", "after"), op(">=", "from"), op("<", "before"), op("<=", "until")];
+/** In a filter, these are "is" and "is not" with an empty value. */
+const BLANKS = [
+  { value: "blank", label: "is blank" },
+  { value: "filled", label: "is not blank" },
+] as const;
+type Blank = (typeof BLANKS)[number]["value"];
+
 const OPS: Record<Column["type"], Option<Op>[]> = {
   text: [...TEXT, ...ORDER],
   json: TEXT,
@@ -41,38 +48,48 @@ export function FilterChips({ columns, filters, values = {}, onChange }: Props):
   const listId = useId();
   const typeOf = (column: string): Column["type"] => columns.find(({ name }) => name === column)?.type ?? "text";
 
-  function edit(position: number, filter: Filter | undefined): void {
-    const settled = filter && filter.value !== "" ? [filter] : [];
-    if (position === filters.length) {
-      setDraft(settled.length > 0 ? undefined : filter);
-      if (settled.length === 0) return;
+  function replace(position: number, ...next: Filter[]): void {
+    if (position === filters.length) setDraft(undefined);
+    if (position < filters.length || next.length > 0) onChange(filters.toSpliced(position, 1, ...next));
+  }
+  function compare(position: number, filter: Filter, picked: Op | Blank): void {
+    if (picked === "blank" || picked === "filled") {
+      replace(position, { ...filter, op: picked === "blank" ? "=" : "!=", value: "" });
+    } else if (filter.value !== "") replace(position, { ...filter, op: picked });
+    else {
+      replace(position);
+      setDraft({ ...filter, op: picked });
     }
-    onChange(filters.toSpliced(position, 1, ...settled));
   }
 
   function chip(filter: Filter, position: number): ReactElement {
     const { column } = filter;
     const type = typeOf(column);
+    const blank = filter.value === "" && filter !== draft;
     const offered = type === "boolean" ? ["true", "false"] : Object.hasOwn(values, column) && values[column];
     const list = offered ? `${listId}-${position}` : undefined;
     return (
-      <Chip key={`${position} ${column}`} name={`filter on ${column}`} onRemove={() => edit(position, undefined)}>
+      <Chip key={`${position} ${column}`} name={`filter on ${column}`} onRemove={() => replace(position)}>
         <span className="chip-label chip-subject">
           <span className="clip">{column}</span>
         </span>
-        <ChipPick
+        <ChipPick<Op | Blank>
           label="Comparison"
-          value={filter.op}
-          options={OPS[type]}
-          onPick={(op) => edit(position, { ...filter, op })}
+          value={blank ? (filter.op === "=" ? "blank" : "filled") : filter.op}
+          options={[...OPS[type], ...BLANKS]}
+          onPick={(picked) => compare(position, filter, picked)}
         />
-        <ChipValue
-          label="Value"
-          value={String(filter.value)}
-          list={list}
-          autoFocus={filter === draft}
-          onCommit={(text) => edit(position, { ...filter, value: typed(text, type) })}
-        />
+        {!blank && (
+          <ChipValue
+            label="Value"
+            value={String(filter.value)}
+            list={list}
+            autoFocus={filter === draft}
+            onCommit={(text) =>
+              text === "" ? replace(position) : replace(position, { ...filter, value: typed(text, type) })
+            }
+          />
+        )}
         {offered && (
           <datalist id={list}>
             {offered.map((value) => (
