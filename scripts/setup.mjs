@@ -93,4 +93,11 @@ const STEPS = {
   },
 };
 
+// npm prepares a git URL in a temporary clone. With --global it then links to that clone, and deletes it.
+const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global: global, npm_config_install_links: copies } = process.env;
+if (fromGit && global === "true" && copies !== "true") {
+  console.error("npm needs one more flag for a git URL: npm install --global --install-links <URL>");
+  process.exit(1);
+}
+
 for (const step of process.argv.slice(2)) await STEPS[step]();
