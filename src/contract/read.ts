@@ -21,9 +21,40 @@ export const TableState = z.object({
 });
 export type TableState = z.infer<typeof TableState>;
 
+export const ResultColumn = Column.extend({
+  /** Present when the column depends on no table column, count or clock: on literals alone, or on these parameters. */
+  fixedBy: z.array(z.string()).optional(),
+  /** Why its numbers are wrong for their unit, such as yen divided by 100. */
+  misscaled: z.string().optional(),
+  /** Its values come from a note, in whole or in part. */
+  byModel: z.boolean().optional(),
+});
+export type ResultColumn = z.infer<typeof ResultColumn>;
+
+/** The model's own judgment of rows that it read. SQL joins it as `notes.<name>`. */
+export const Note = z.object({
+  name: z.string().regex(/^[a-z][a-z0-9_]{0,39}$/, "A note's name is lower-case letters, digits and underscores"),
+  /** The table whose rows are judged, as `source.table`. */
+  table: z.string(),
+  /** The column of that table which each row of the note carries, under the same name. */
+  key: z.string(),
+  rows: z.array(Args),
+});
+export type Note = z.infer<typeof Note>;
+
+/** A note that a read used. */
+export const NoteState = z.object({
+  name: z.string(),
+  table: z.string(),
+  writtenAt: z.string(),
+  /** How many rows the judged table has gained since. Null when that table can no longer be read. */
+  arrived: z.int().nullable(),
+});
+export type NoteState = z.infer<typeof NoteState>;
+
 export const ReadResult = z.object({
   rows: z.array(Args),
-  columns: z.array(Column),
+  columns: z.array(ResultColumn),
   /** How many rows matched; null when unknown. */
   total: z.int().nullable(),
   /** This reply holds fewer rows than matched. */
@@ -37,6 +68,7 @@ export const ReadResult = z.object({
   binding: Binding,
   receipt: z.string(),
   warnings: z.array(Warning).optional(),
+  notes: z.array(NoteState).optional(),
 });
 export type ReadResult = z.infer<typeof ReadResult>;
 

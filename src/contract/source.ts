@@ -27,7 +27,7 @@ export type ColumnType = z.infer<typeof ColumnType>;
 export const Column = z.object({
   name: z.string(),
   type: ColumnType,
-  /** What the numbers stand for: a currency code such as `USD`, `percent` (a fraction), `epoch_seconds`. */
+  /** What the numbers stand for: see `parseUnit`. */
   format: z.string().optional(),
 });
 export type Column = z.infer<typeof Column>;
