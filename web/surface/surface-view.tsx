@@ -55,8 +55,13 @@ export function SurfaceView({ lang, surfaceId, streaming = false, actions, onAsk
   // The parse arrives one render late, and the program before it must not read under this surface's name.
   const current = parsed.text === text && !parsed.streaming && !streaming;
 
+  // A stream keeps its nodes when it is stored, but one stored surface never inherits the state of another.
+  const [shown, setShown] = useState({ surfaceId, generation: 0 });
+  if (shown.surfaceId !== surfaceId) setShown({ surfaceId, generation: shown.generation + (shown.surfaceId ? 1 : 0) });
+
   return (
     <Renderer.Root
+      key={shown.generation}
       response={text}
       library={runtime.library}
       isStreaming={streaming}

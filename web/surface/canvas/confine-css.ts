@@ -12,12 +12,13 @@ const decode = (name: string): string =>
 
 /**
  * Spoils each CSS function that would fetch, however its name is escaped. The CSP refuses other origins; this also
- * covers the workspace's own. A `url()` of a fragment or of inline data fetches nothing, and stays.
+ * covers the workspace's own. A `url()` of a fragment or of inline data fetches nothing, and stays. The bracket is
+ * percent-encoded: that is no call to CSS, while an inline image that has a `url()` of its own decodes it again.
  */
 export function withoutLoads(css: string): string {
   return css.replace(NAME_OR_CALL, (whole, name: string, call?: string) => {
     if (!call || !LOADS.test(decode(name))) return whole;
-    return call !== "(" && /^url$/i.test(name) ? whole : `refused${call}`;
+    return call !== "(" && /^url$/i.test(name) ? whole : `${name}%28${call.slice(1)}`;
   });
 }
 

@@ -5,7 +5,7 @@ import { withoutLoads } from "./confine-css.ts";
 /** Holds a link's real address. Its `href` leads nowhere, so no gesture or prefetch gets past the host's dialog. */
 export const LINK_ATTRIBUTE = "data-sf-link";
 
-const FORMS = ["form", "textarea", "datalist"];
+const FORMS = ["form", "input", "textarea", "datalist"];
 const MEDIA = ["audio", "video", "source", "track", "canvas", "map", "area"];
 // These draw in the browser's top layer, which no containment clips, and need no script to get there.
 const TOP_LAYER_TAGS = ["dialog", "select"];
@@ -14,7 +14,7 @@ const TOP_LAYER_ATTRIBUTES = ["popover", "popovertarget", "command", "commandfor
 const CONFIG = {
   USE_PROFILES: { html: true, svg: true, svgFilters: true },
   ADD_TAGS: ["use"],
-  FORBID_TAGS: [...FORMS, ...MEDIA, ...TOP_LAYER_TAGS, "slot", "template"],
+  FORBID_TAGS: [...FORMS, ...MEDIA, ...TOP_LAYER_TAGS, "style", "slot", "template"],
   FORBID_ATTR: [...TOP_LAYER_ATTRIBUTES, "srcset", "poster", "background", "download", "autofocus", LINK_ATTRIBUTE],
   // Keeps a leading <style>, which would otherwise be parsed into the head.
   FORCE_BODY: true,
@@ -28,16 +28,19 @@ const INLINE_IMAGE = /^data:image\//i;
 
 /** Markup that can run nothing and fetch nothing, with a slot in each mount, and its style sheets apart. */
 export function sanitise(html: string): { content: DocumentFragment; css: string[] } {
+  const css: string[] = [];
+  // Styles are taken out first and never parsed as markup again. DOMPurify would drop any that holds a "<".
+  DOMPurify.addHook("beforeSanitizeElements", (node) => {
+    if (!(node instanceof Element) || node.localName !== "style") return;
+    css.push(node.textContent);
+    node.replaceChildren();
+  });
   // The fragment belongs to an inert document, so nothing in it loads before it is confined.
   const content = DOMPurify.sanitize(html, CONFIG) ?? new DocumentFragment();
-  const css: string[] = [];
+  DOMPurify.removeHook("beforeSanitizeElements");
 
   for (const element of content.querySelectorAll("*")) {
-    if (element.localName === "style") {
-      css.push(element.textContent);
-      element.remove();
-    } else if (element.matches("input:not([type=checkbox], [type=radio])")) element.remove();
-    else if (element.hasAttributes()) confine(element);
+    if (element.hasAttributes()) confine(element);
   }
   for (const mount of content.querySelectorAll("[data-openui-mount]")) {
     const slot = content.ownerDocument.createElement("slot");

@@ -62,8 +62,8 @@ function plot(
   const namesWidth = widest(names, LABEL_FONT) + 12;
   const figuresWidth = only ? widest(figures, LABEL_FONT) + 12 : 1;
   // With too little room beside the bars, each name goes above its bar.
-  const above = width < 480 && namesWidth > width * 0.36;
-  const left = above ? 0 : Math.min(namesWidth, width * 0.36);
+  const above = width < 440 && namesWidth > width * 0.42;
+  const left = above ? 0 : Math.min(namesWidth, width * 0.42);
   const right = above ? width - 1 : width - figuresWidth;
   const thickness = lanes > 1 ? 10 : above ? 10 : 18;
   const barsHeight = lanes * (thickness + 2) - 2;

@@ -34,6 +34,17 @@ export function spread(labels: unknown[]): number[] {
   return places.map((place) => (span > 0 ? (place - first) / span : 0.5));
 }
 
+/** Dates, numbers or quarters in order. Only then can a reader tell the labels that are not printed. */
+function isSequence(labels: unknown[]): boolean {
+  const texts = labels.map(plainText).filter((text) => text !== "");
+  if (!texts.every((text) => ISO.test(text) || /^-?\d[\d.:QW -]*$/.test(text))) return false;
+  const ways = texts.slice(1).map((text, index) => {
+    const before = texts[index] ?? "";
+    return Math.sign(Number(text) - Number(before) || text.localeCompare(before, "en", { numeric: true }));
+  });
+  return !(ways.includes(1) && ways.includes(-1));
+}
+
 type Tick = { index: number; text: string };
 
 const fits = (ticks: Tick[], xs: number[]): boolean =>
@@ -82,7 +93,7 @@ function calendarTicks(times: Date[], monthly: boolean, xs: number[]): Tick[] | 
   return undefined;
 }
 
-/** Every nth label of a sequence, whose reader can tell the ones between. Round numbers are preferred. */
+/** Every nth label of a sequence. Round numbers are preferred. */
 function sparseTicks(texts: string[], xs: number[]): Tick[] {
   for (let power = 1; power <= texts.length; power *= 10) {
     for (const stride of [power, 2 * power, 5 * power]) {
@@ -115,7 +126,8 @@ export function labelAxis(labels: unknown[], xs: number[], width: number, format
     slanted: false,
     height: 24,
   });
-  const times = timesOf(labels);
+  const sequence = isSequence(labels);
+  const times = sequence ? timesOf(labels) : undefined;
   const zoned = labels.some((label) => /:.*(Z|[+-]\d\d:?\d\d)$/.test(String(label)));
   const monthly = times?.every((time) => time.getUTCDate() === 1 && Number(time) % 86_400_000 === 0) ?? false;
   // The days of a zoned time are the reader's, which only `formats` knows.
@@ -123,7 +135,7 @@ export function labelAxis(labels: unknown[], xs: number[], width: number, format
   if (calendar) return level(calendar);
 
   const texts = labels.map((label) => labelText(label, formats));
-  if (times || texts.every((text) => /^-?\d[\d.:QW -]*$/.test(text))) return level(sparseTicks(texts, xs));
+  if (sequence) return level(sparseTicks(texts, xs));
 
   const room = width / labels.length;
   const lines = room > 20 ? texts.map((text) => wrapped(text, room - 6)) : [undefined];
@@ -136,7 +148,7 @@ export function labelAxis(labels: unknown[], xs: number[], width: number, format
   const ticks = texts.flatMap((text, index) => {
     if (index % stride !== 0) return [];
     // A slanted label runs down and to the left, so the first few have less room.
-    return { index, lines: [fitText(text, Math.min(SLANTED_WIDTH, ((xs[index] ?? 0) + 30) * 1.3), AXIS_FONT)] };
+    return { index, lines: [fitText(text, Math.min(SLANTED_WIDTH, (xs[index] ?? 0) * 1.35), AXIS_FONT)] };
   });
   const longest = Math.max(...ticks.map(({ lines: [line = ""] }) => textWidth(line, AXIS_FONT)));
   return { ticks, slanted: true, height: longest * 0.65 + 22 };

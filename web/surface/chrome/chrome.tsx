@@ -33,12 +33,12 @@ function statusOf({ phase, busy, queries }: Props): Status {
   if (phase === "streaming") return { tone: "busy", words: "Composing…" };
   if (phase === "draft") return { tone: "quiet", words: "Draft, with no data read" };
   const results = queries.flatMap(({ state }) => (state.status === "ready" ? [state.result] : []));
+  const [asOf] = results.flatMap((result) => result.asOf ?? []).sort((a, b) => Date.parse(a) - Date.parse(b));
   if (queries.some(({ state }) => state.status === "failed")) {
-    return { tone: "bad", words: results.length > 0 ? "Some data could not be read" : "The data could not be read" };
+    return { tone: "bad", words: results.length > 0 ? "Some data is unavailable" : "The data is unavailable", asOf };
   }
   if (busy) return { tone: "busy", words: "Reading…" };
   if (!results.some(({ sources }) => sources.length > 0)) return { tone: "quiet", words: "Reads no source" };
-  const [asOf] = results.flatMap((result) => result.asOf ?? []).sort((a, b) => Date.parse(a) - Date.parse(b));
   return { ...STATES[worstState(results.map(({ state }) => state))], asOf };
 }
 
@@ -60,8 +60,8 @@ export function Chrome(props: Props): ReactElement {
 
   const { tone, words, asOf } = statusOf(props);
   const notices = [...noticesOf(queries, formats), ...props.notices];
-  const slugs = queries.flatMap(({ state }) => (state.status === "ready" ? state.result.sources : []));
-  const sources = [...new Set(slugs.map(({ source }) => source))].join(", ");
+  const tables = queries.flatMap(({ state }) => (state.status === "ready" ? state.result.sources : []));
+  const sources = [...new Set(tables.map(({ source }) => source))].join(", ");
   const refreshing = queries.some(({ state }) => state.status !== "loading" && state.refreshing);
   const reading = phase === "stored" && queries.length > 0;
 
@@ -75,7 +75,7 @@ export function Chrome(props: Props): ReactElement {
           {asOf && (
             <time dateTime={asOf} title={formats.date(asOf)}>
               {words ? "read" : "Read"} {age(asOf, formats)}
-              <span className="sf-from"> from {sources}</span>
+              <span className="sf-wide"> from {sources}</span>
             </time>
           )}
         </p>
@@ -96,11 +96,12 @@ export function Chrome(props: Props): ReactElement {
             <button
               type="button"
               className="sf-tool"
+              aria-label="Details"
               aria-expanded={open}
               aria-controls={detailsId}
               onClick={() => setOpen(!open)}
             >
-              Details
+              <span className="sf-wide">Details</span>
               <svg viewBox="0 0 16 16" aria-hidden="true">
                 <path d="m4.5 6.5 3.5 3.5 3.5-3.5" />
               </svg>

@@ -61,7 +61,7 @@ export function describeColumn(column: Described, formats: Formats, mostDecimals
   const most = format === "percent" ? 1 : mostDecimals;
   let decimals = 0;
   for (const value of values) {
-    if (typeof value !== "number") continue;
+    if (typeof value !== "number" || Number.isInteger(value)) continue;
     while (decimals < most && Number((value * scale).toFixed(decimals)) !== Number((value * scale).toPrecision(15))) {
       decimals++;
     }
