@@ -187,7 +187,7 @@ test("Stop ends the model's request and keeps what was said, and the thread goes
 
   const { messages, running } = await call("threads.show", { id: thread });
   expect(running).toBeNull();
-  expect(messages[1].metadata).toEqual({ verdict: "failed", stopped: true });
+  expect(messages[1].metadata).toMatchObject({ verdict: "failed", stopped: true });
   expect(messages[1].parts.filter(({ type }) => type !== "step-start")).toMatchObject([
     { type: "text", text: "Looking now." },
   ]);

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   convertToModelMessages,
   type ModelMessage,
+  type StepResult,
   type SystemModelMessage,
   stepCountIs,
   streamText,
@@ -21,17 +23,25 @@ export type TurnRequest = Omit<Turn, "model"> & {
   situation: Situation;
   /** The thread so far, ending with the person's ask. */
   messages: Message[];
+  /** A browser will report whether the screen painted. */
+  paints: boolean;
   emit(chunk: UIMessageChunk): void;
 };
 
 /** About 15,000 tokens. Older turns are left out whole. */
 const HISTORY_CHARACTERS = 60_000;
 
+const PAINT_WAIT_MS = 8_000;
+
+const paintReport = (fault: string): string =>
+  `[From the host, not the person] The last screen did not paint, so the person has not seen it. The browser reported: ${JSON.stringify(fault)}. Mend it with ComposeUI, or say what is wrong.`;
+
 /** The one loop that every ask enters. Gives why it fell short, if it did. */
 export async function runHarness({
   access,
   situation,
   messages,
+  paints,
   emit,
   ...parts
 }: TurnRequest): Promise<Failure | undefined> {
@@ -42,7 +52,21 @@ export async function runHarness({
   const { limits, context } = turn;
   const tools = residentTools(turn);
   const facts = () => turnFacts(turn.ledger.ofRequest(context.requestId));
-  let surfaceStep: number | undefined;
+  const earlierFault = messages.at(-2)?.metadata?.account?.paintFault;
+
+  async function isDone(step: StepResult<ToolSet> | undefined): Promise<boolean> {
+    const composed = step?.toolResults.some(({ toolName, output }) => toolName === "ComposeUI" && output.ok);
+    for (
+      let waited = 0;
+      composed && paints && waited < PAINT_WAIT_MS && facts().shown === "emitted" && !context.signal.aborted;
+      waited += 100
+    )
+      await sleep(100);
+    const { shown, failures, asked } = facts();
+    if (!shown || shown === "paint_failed") return asked || failures >= limits.turnRefusals;
+    // A screen that came without a word gets one more step, for the answer in prose.
+    return !composed || step?.text.trim() !== "";
+  }
 
   const result = streamText({
     model: turn.model,
@@ -52,16 +76,11 @@ export async function runHarness({
     // Nothing of a turn is kept at the provider; reasoning travels back in the history.
     providerOptions: { openai: { store: false } },
     abortSignal: context.signal,
-    stopWhen: [
-      stepCountIs(limits.turnSteps),
-      ({ steps }) => {
-        const { surface, refusals, asked } = facts();
-        if (!surface) return asked || refusals >= limits.turnRefusals;
-        // A screen that came without a word gets one more step, for the answer in prose.
-        surfaceStep ??= steps.length;
-        return steps.length > surfaceStep || steps.at(-1)?.text.trim() !== "";
-      },
-    ],
+    stopWhen: [stepCountIs(limits.turnSteps), ({ steps }) => isDone(steps.at(-1))],
+    prepareStep({ messages: soFar, stepNumber }) {
+      const fault = stepNumber === 0 ? earlierFault : facts().paintFault;
+      return fault ? { messages: [...soFar, { role: "user", content: paintReport(fault) }] } : undefined;
+    },
     onError: ({ error }) => {
       failure ??= explainModelError(error, access);
     },
@@ -75,8 +94,8 @@ export async function runHarness({
     failure ??= explainModelError(error, access);
   }
 
-  const { surface, refusals, asked } = facts();
-  if (surface || asked || context.signal.aborted) return undefined;
+  const { shown, refusals, asked } = facts();
+  if (shown || asked || context.signal.aborted) return undefined;
   if (failure) return failure;
   const last = (await result.steps).at(-1);
   if (refusals >= limits.turnRefusals) {

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { UIMessageChunk } from "ai";
 import type { Ledger } from "../authority/activity.ts";
 import type { ReadGate } from "../authority/read-gate.ts";
-import type { Input } from "../contract/api.ts";
+import type { Input, Output } from "../contract/api.ts";
 import { agentFor, type Caller } from "../contract/authority.ts";
-import { fail, messageOf, type Outcome, ok } from "../contract/outcome.ts";
+import { fail, mapOk, messageOf, type Outcome, ok } from "../contract/outcome.ts";
 import type { Message, TurnEnd } from "../contract/thread.ts";
 import type { Leases } from "../jobs/leases.ts";
 import type { ModelAccess, ModelSettings } from "../models/model-settings.ts";
@@ -14,7 +14,7 @@ import { newId } from "../workspace/ids.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { joinDeltas, messageFrom, surfaceOf } from "./chunks.ts";
 import type { ThreadStore } from "./thread-store.ts";
-import { turnFacts, verdictOf } from "./verdict.ts";
+import { judged } from "./verdict.ts";
 
 export type Started = { requestId: string; thread: string };
 
@@ -24,6 +24,7 @@ export type Turns = {
   /** A turn's chunks from its first, until it ends. */
   follow(id: string): Outcome<AsyncGenerator<UIMessageChunk>>;
   reply(id: string): Promise<Outcome<Message>>;
+  thread(id: string): Promise<Outcome<Output<"threads.show">>>;
   stop(id: string): Outcome<void>;
   /** Ends the turns whose process died, keeping what they had said. */
   recover(): Promise<void>;
@@ -49,13 +50,22 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
   const running = new Set<Promise<void>>();
   const closing = new AbortController();
 
-  async function finish(id: string, end: Omit<TurnEnd, "verdict">): Promise<void> {
-    const verdict = verdictOf(turnFacts(ledger.ofRequest(id)), Boolean(end.problem || end.stopped));
-    const reply = await messageFrom(id, threads.chunksAfter(id, 0).chunks, { verdict, ...end });
+  const asOfNow = (message: Message): Message =>
+    message.role === "assistant"
+      ? { ...message, metadata: judged(message.metadata, ledger.ofRequest(message.id)) }
+      : message;
+
+  async function finish(id: string, end: TurnEnd): Promise<void> {
+    const reply = await messageFrom(id, threads.chunksAfter(id, 0).chunks, judged(end, ledger.ofRequest(id)));
     threads.finish(id, reply, surfaceOf(reply)?.app?.slug);
   }
 
-  async function run(caller: Caller, { requestId, thread }: Started, access: ModelAccess): Promise<void> {
+  async function run(
+    caller: Caller,
+    { requestId, thread }: Started,
+    access: ModelAccess,
+    paints: boolean,
+  ): Promise<void> {
     const abort = new AbortController();
     const pending: UIMessageChunk[] = [];
     const flush = () => pending.length > 0 && threads.append(requestId, joinDeltas(pending.splice(0)));
@@ -65,7 +75,7 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
       if (closing.signal.aborted || threads.turn(requestId)?.stopRequested !== false) abort.abort();
     }, TICK_MS);
 
-    let end: Omit<TurnEnd, "verdict">;
+    let end: TurnEnd;
     try {
       // The SDK and the providers load only when a model is used, which keeps the other commands quick to start.
       const { runHarness } = await import("./harness.ts");
@@ -90,7 +100,8 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
             gate,
             ledger,
             compose,
-            messages: shown.value.messages,
+            paints,
+            messages: shown.value.messages.map(asOfNow),
             emit: (chunk) => pending.push(chunk),
           })
         : shown;
@@ -127,7 +138,7 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
 
   return {
     recover,
-    async start(caller, { text, thread, app, requestId = newId("req") }) {
+    async start(caller, { text, thread, app, paints = false, requestId = newId("req") }) {
       await recover();
       const earlier = threads.turn(requestId);
       if (earlier) return ok({ requestId, thread: earlier.thread });
@@ -144,7 +155,7 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
         return begun;
       }
       const started = { requestId, thread: begun.value };
-      const work = run(caller, started, model.value).finally(() => {
+      const work = run(caller, started, model.value, paints).finally(() => {
         lease.release();
         running.delete(work);
       });
@@ -155,7 +166,11 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
     async reply(id) {
       for await (const _ of chunksOf(id));
       const reply = workspace.db.open && threads.turn(id)?.reply;
-      return reply ? ok(reply) : noTurn(id);
+      return reply ? ok(asOfNow(reply)) : noTurn(id);
+    },
+    async thread(id) {
+      await recover();
+      return mapOk(threads.show(id), (shown) => ({ ...shown, messages: shown.messages.map(asOfNow) }));
     },
     stop: (id) => (threads.turn(id) ? ok(threads.requestStop(id)) : noTurn(id)),
     async close() {

@@ -1,20 +1,40 @@
 import type { Receipt } from "../contract/authority.ts";
-import type { Verdict } from "../contract/thread.ts";
+import type { Account, TurnEnd, Verdict } from "../contract/thread.ts";
+import { paintFacts } from "../surfaces/paint.ts";
 
-export type TurnFacts = { surface: string | undefined; refusals: number; asked: boolean };
+export type TurnFacts = Account & {
+  /** The last surface that it composed, and what is proved of it. */
+  shown: Verdict | undefined;
+  /** Compositions that were refused, or did not paint. */
+  failures: number;
+  asked: boolean;
+};
 
 /** What a turn did, from the ledger alone. The stop condition and the verdict both read this, and neither reads prose. */
 export function turnFacts(receipts: Receipt[]): TurnFacts {
-  const compositions = receipts.filter(({ action }) => action === "compose");
+  const where = (action: string, succeeded: boolean) =>
+    receipts.filter((receipt) => receipt.action === action && (receipt.outcome === "ok") === succeeded);
+  const surface = where("compose", true).at(-1)?.object;
+  const paint = surface ? paintFacts(receipts.filter(({ object }) => object === surface)) : undefined;
+  const tables = where("read", true).flatMap(
+    ({ detail }) => (detail.tables ?? []) as { source: string; table: string }[],
+  );
+  const refusals = where("compose", false).length;
   return {
-    surface: compositions.findLast(({ outcome }) => outcome === "ok")?.object,
-    refusals: compositions.filter(({ outcome }) => outcome !== "ok").length,
-    asked: receipts.some(({ action }) => action === "question"),
+    loaded: [...new Set(tables.map(({ source, table }) => `${source}.${table}`))],
+    failedReads: where("read", false).length,
+    staged: where("stage", true).length,
+    refusals,
+    paintFault: paint?.fault,
+    shown: paint?.verdict,
+    failures: refusals + where("paint", false).length,
+    asked: where("question", true).length > 0,
   };
 }
 
-export function verdictOf({ surface, refusals, asked }: TurnFacts, cutShort: boolean): Verdict {
-  if (surface) return "emitted";
-  if (asked) return "needs_input";
-  return cutShort || refusals > 0 ? "failed" : "answered";
+/** How a turn ended, with the verdict and the account as the ledger has them now. */
+export function judged(end: TurnEnd | undefined, receipts: Receipt[]): TurnEnd {
+  const { shown, asked, failures, ...account } = turnFacts(receipts);
+  const failed = end?.problem || end?.stopped || failures > 0;
+  return { ...end, account, verdict: shown ?? (asked ? "needs_input" : failed ? "failed" : "answered") };
 }

@@ -18,6 +18,8 @@ export type Ledger = {
   record(entry: Entry): string;
   latest(limit: number): Receipt[];
   ofRequest(requestId: string): Receipt[];
+  /** Its composition, then its paints. */
+  ofSurface(id: string): Receipt[];
 };
 
 const callerChain = ({ name, onBehalfOf }: Caller): string =>
@@ -50,6 +52,7 @@ export function activityLedger({ db, now }: Workspace): Ledger {
       return id;
     },
     latest: (limit) => select("ORDER BY seq DESC LIMIT ?", limit),
+    ofSurface: (id) => select("WHERE object = ? AND action IN ('compose', 'paint') ORDER BY seq", id),
     ofRequest: (requestId) => select("WHERE request_id = ? ORDER BY seq", requestId),
   };
 }

@@ -6,8 +6,8 @@ import { Problem, Warning } from "./problem.ts";
 import { Args, ReadResult, SearchArgs, SqlArgs } from "./read.ts";
 import { Limits, ModelChoice, Settings } from "./settings.ts";
 import { ConnectRequest, OperationSummary, Source, Table } from "./source.ts";
-import { App, Surface } from "./surface.ts";
-import { type Message, Thread, Verdict } from "./thread.ts";
+import { App, Paint, Surface } from "./surface.ts";
+import { Account, type Message, Thread, Verdict } from "./thread.ts";
 
 const input = z.strictObject;
 const output = z.object;
@@ -93,6 +93,8 @@ export const API = {
     output: output(composed),
   },
   surface: { input: byId, output: output({ surface: Surface }) },
+  /** A browser reports what it painted. */
+  paint: { input: Paint, output: output({ verdict: Verdict }) },
   "apps.list": { input: input({}), output: output({ apps: z.array(App) }) },
   "apps.show": { input: bySlug, output: output({ app: App, surface: Surface }) },
   /** Makes a new app of a surface. The slug comes from the name, with a number if it is taken. */
@@ -109,12 +111,19 @@ export const API = {
       text: z.string(),
       surface: Surface.optional(),
       verdict: Verdict,
+      account: Account.optional(),
       requestId: z.string(),
       thread: z.string(),
     }),
   },
   /** Starts a turn, which then runs whether or not anyone listens. */
-  "turns.start": { input: ask, output: output({ requestId: z.string(), thread: z.string() }) },
+  "turns.start": {
+    input: ask.extend({
+      /** The client will report its paint, so the turn waits for that and the model hears of a failure. */
+      paints: z.boolean().optional(),
+    }),
+    output: output({ requestId: z.string(), thread: z.string() }),
+  },
   /** Server-sent events: a turn's message chunks from its first, until it ends. */
   "turns.stream": { input: byRequest, output: z.custom<{ events: AsyncIterable<UIMessageChunk> }>() },
   "turns.stop": { input: byRequest, output: output({ requestId: z.string() }) },

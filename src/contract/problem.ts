@@ -42,6 +42,11 @@ export const PreflightCode = z.enum([
   "bad_arguments",
   "unserved_field",
   "fake_default",
+  "static_data",
+  "truncated_aggregate",
+  "dead_control",
+  "empty_section",
+  "binding_drift",
   "unsafe_html",
 ]);
 

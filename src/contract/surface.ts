@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Warning } from "./problem.ts";
 
 export const Surface = z.object({
   id: z.string(),
@@ -7,10 +8,32 @@ export const Surface = z.object({
   /** Carries no credentials. */
   url: z.string(),
   createdAt: z.string(),
+  /** What preflight warned of that the reader should know too. */
+  warnings: z.array(Warning),
   /** The app that this surface is a version of. */
   app: z.object({ slug: z.string(), version: z.int() }).optional(),
 });
 export type Surface = z.infer<typeof Surface>;
+
+/** What a browser saw once a surface had settled. */
+export const Paint = z.strictObject({
+  surface: z.string(),
+  /** Whether its root was drawn and takes up room. */
+  drawn: z.boolean(),
+  queries: z.array(
+    z.strictObject({
+      name: z.string().max(200),
+      /** A data state, or `failed`. */
+      state: z.string().max(20),
+      rows: z.int().optional(),
+      receipt: z.string().max(40).optional(),
+      error: z.string().max(500).optional(),
+    }),
+  ),
+  /** What went wrong in drawing it. */
+  errors: z.array(z.string().max(500)).max(20),
+});
+export type Paint = z.infer<typeof Paint>;
 
 export const App = z.object({
   slug: z.string(),

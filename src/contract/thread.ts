@@ -10,8 +10,24 @@ export type Verdict = z.infer<typeof Verdict>;
 export const Thread = z.object({ id: z.string(), title: z.string(), updatedAt: z.string(), running: z.boolean() });
 export type Thread = z.infer<typeof Thread>;
 
-/** The metadata of an assistant message, whose id is its turn's request id. It is set when the turn ends. */
-export type TurnEnd = { verdict?: Verdict; problem?: Problem; stopped?: boolean };
+/** What a turn did according to the ledger, whatever its prose says. */
+export const Account = z.object({
+  /** The tables that it read, as `source.table`. */
+  loaded: z.array(z.string()),
+  failedReads: z.int(),
+  staged: z.int(),
+  /** How many screens preflight refused. */
+  refusals: z.int(),
+  /** Why its screen did not paint. */
+  paintFault: z.string().optional(),
+});
+export type Account = z.infer<typeof Account>;
+
+/**
+ * The metadata of an assistant message, whose id is its turn's request id. It is set when the turn ends. The verdict
+ * and the account are read from the ledger each time, since a paint can be reported later.
+ */
+export type TurnEnd = { verdict?: Verdict; account?: Account; problem?: Problem; stopped?: boolean };
 
 export type ToolReply<T> = ({ ok: true } & T) | { ok: false; error: Problem };
 

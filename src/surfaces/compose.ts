@@ -5,6 +5,7 @@ import { fail, type Outcome, ok } from "../contract/outcome.ts";
 import type { Warning } from "../contract/problem.ts";
 import type { Surface } from "../contract/surface.ts";
 import { normalizeLang } from "../lang/normalize.ts";
+import { headless } from "../lang/schema.ts";
 import { checkSyntax } from "../lang/syntax.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { preflight } from "./preflight/preflight.ts";
@@ -50,7 +51,10 @@ export function composer({ workspace, gate, ledger, surfaces }: Parts): Compose 
       return fail("conflict", "The work was stopped before the screen was stored.", "Ask again.");
     const { results, warnings } = passed.value;
     const sources = [...new Set(results.flatMap((result) => result.sources.map((table) => table.source)))];
-    const surface = surfaces.add({ title, lang: passed.value.lang, sources }, context.caller);
+    const surface = surfaces.add(
+      { title, lang: passed.value.lang, sources, warnings: [], notes: undefined },
+      context.caller,
+    );
     if (app === undefined) return ok({ surface, warnings });
 
     const saved = existing?.ok
@@ -68,7 +72,14 @@ export function composer({ workspace, gate, ledger, surfaces }: Parts): Compose 
       requestId: context.requestId,
       action: "compose",
       ...(composed.ok
-        ? { object: composed.value.surface.id, outcome: "ok", detail: { app: composed.value.surface.app } }
+        ? {
+            object: composed.value.surface.id,
+            outcome: "ok",
+            detail: {
+              app: composed.value.surface.app,
+              queries: headless().parse(composed.value.surface.lang).queryStatements.length,
+            },
+          }
         : {
             object: composition.title,
             outcome: composed.problem.code,

@@ -1,14 +1,19 @@
 import type { Caller } from "../contract/authority.ts";
 import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import type { Note } from "../contract/read.ts";
 import type { App, Surface } from "../contract/surface.ts";
 import { originOf } from "../workspace/address.ts";
 import { newId } from "../workspace/ids.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
+export type Notes = { writtenAt: string; tables: (Note & { rowsThen: number })[] };
+type Draft = Pick<Surface, "title" | "lang" | "warnings"> & { sources: string[]; notes: Notes | undefined };
+
 export type SurfaceStore = {
   /** Only `compose` calls this, so every stored surface has passed preflight. */
-  add(draft: { title: string; lang: string; sources: string[] }, caller: Caller): Surface;
+  add(draft: Draft, caller: Caller): Surface;
   surface(id: string): Outcome<Surface>;
+  notesOf(id: string | undefined): Notes | undefined;
   apps(): App[];
   app(slug: string): Outcome<{ app: App; surface: Surface }>;
   /** Makes a new app, under a slug that no other has. */
@@ -48,8 +53,8 @@ export function surfaceStore({ db, settings, changes, now }: Workspace): Surface
 
   const surface: SurfaceStore["surface"] = (id) => {
     const row = db
-      .prepare<[string], Omit<Surface, "url">>(
-        "SELECT id, title, lang, created_at AS createdAt FROM surfaces WHERE id = ?",
+      .prepare<[string], Omit<Surface, "url"> & { warnings: string }>(
+        "SELECT id, title, lang, warnings, created_at AS createdAt FROM surfaces WHERE id = ?",
       )
       .get(id);
     if (!row) return fail("not_found", `No screen has the id "${id}".`, "Check the link, or ask again.");
@@ -58,7 +63,12 @@ export function surfaceStore({ db, settings, changes, now }: Workspace): Surface
         "SELECT app AS slug, version FROM app_versions WHERE surface = ? ORDER BY rowid DESC",
       )
       .get(id);
-    return ok({ ...row, url: `${originOf(settings)}/s/${id}`, ...(app && { app }) });
+    return ok({
+      ...row,
+      warnings: JSON.parse(row.warnings),
+      url: `${originOf(settings)}/s/${id}`,
+      ...(app && { app }),
+    });
   };
 
   function addVersion(slug: string, version: number, title: string, { id }: Surface, author: Caller): App {
@@ -76,18 +86,24 @@ export function surfaceStore({ db, settings, changes, now }: Workspace): Surface
 
   return {
     surface,
-    add({ title, lang, sources }, caller) {
+    notesOf(id = "") {
+      const notes = db.prepare<[string], string | null>("SELECT notes FROM surfaces WHERE id = ?").pluck().get(id);
+      return notes ? JSON.parse(notes) : undefined;
+    },
+    add({ title, lang, sources, warnings, notes }, caller) {
       const id = newId("srf");
       const createdAt = now().toISOString();
-      db.prepare("INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?)").run(
+      db.prepare("INSERT INTO surfaces VALUES (?, ?, ?, ?, ?, ?, ?, ?)").run(
         id,
         title,
         lang,
         JSON.stringify(caller),
         JSON.stringify(sources),
+        JSON.stringify(warnings),
+        notes ? JSON.stringify(notes) : null,
         createdAt,
       );
-      return { id, title, lang, createdAt, url: `${originOf(settings)}/s/${id}` };
+      return { id, title, lang, warnings, createdAt, url: `${originOf(settings)}/s/${id}` };
     },
     apps: () => db.prepare<[], AppRow>(`${CURRENT_VERSIONS} ORDER BY v.rowid DESC`).all().map(toApp),
     app(slug) {

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { parse } from "node:path";
 import { fail, mapOk, messageOf, type Outcome, ok } from "../contract/outcome.ts";
 import type { ExploreHost } from "../surfaces/explore/explore.ts";
+import { recordPaint } from "../surfaces/paint.ts";
 import type { CallContext, Rooms, Verbs } from "./verb.ts";
 
 /** Far past any program's limit: such a file is not read at all. */
@@ -28,7 +29,7 @@ async function exploreHost({ gate, sources }: Rooms, context: CallContext): Prom
 }
 
 export const surfaceVerbs: Verbs<
-  "explore" | "suggestions" | "compose" | "surface" | "apps.list" | "apps.show" | "apps.save" | "apps.delete"
+  "explore" | "suggestions" | "compose" | "surface" | "paint" | "apps.list" | "apps.show" | "apps.save" | "apps.delete"
 > = {
   explore: {
     summary: "Turn words into a screen, with no model",
@@ -86,6 +87,16 @@ export const surfaceVerbs: Verbs<
     mode: "read",
     receipt: "none",
     run: ({ surfaces }, { id }) => mapOk(surfaces.surface(id), (surface) => ({ surface })),
+  },
+
+  paint: {
+    summary: "Report what a browser painted",
+    object: "surface",
+    action: "paint",
+    grant: "person",
+    mode: "local",
+    receipt: "inner",
+    run: ({ ledger }, paint, { caller }) => mapOk(recordPaint(ledger, caller, paint), (verdict) => ({ verdict })),
   },
 
   "apps.list": {

@@ -25,8 +25,8 @@ export const threadVerbs: Verbs<
       if (!started.ok) return started;
       const reply = await turns.reply(started.value.requestId);
       if (!reply.ok) return reply;
-      const { verdict = "failed", problem } = reply.value.metadata ?? {};
-      const answer = { text: textOf(reply.value), surface: surfaceOf(reply.value), verdict, ...started.value };
+      const { verdict = "failed", account, problem } = reply.value.metadata ?? {};
+      const answer = { text: textOf(reply.value), surface: surfaceOf(reply.value), verdict, account, ...started.value };
       return problem ? { ok: false, problem, partial: answer } : ok(answer);
     },
   },
@@ -83,10 +83,7 @@ export const threadVerbs: Verbs<
     grant: "person",
     mode: "read",
     receipt: "none",
-    async run({ threads, turns }, { id }) {
-      await turns.recover();
-      return threads.show(id);
-    },
+    run: ({ turns }, { id }) => turns.thread(id),
   },
 
   "threads.delete": {

@@ -25,10 +25,11 @@ export const MIGRATIONS: readonly string[] = [
     object TEXT NOT NULL, outcome TEXT NOT NULL, grant_id TEXT, request_id TEXT, detail TEXT NOT NULL
   );
   CREATE INDEX activity_by_request ON activity (request_id) WHERE request_id IS NOT NULL;
+  CREATE INDEX activity_by_surface ON activity (object) WHERE action IN ('compose', 'paint');
 
   CREATE TABLE surfaces (
     id TEXT PRIMARY KEY, title TEXT NOT NULL, lang TEXT NOT NULL, caller TEXT NOT NULL,
-    sources TEXT NOT NULL, created_at TEXT NOT NULL
+    sources TEXT NOT NULL, warnings TEXT NOT NULL, notes TEXT, created_at TEXT NOT NULL
   );
   CREATE TABLE app_versions (
     app TEXT NOT NULL, version INTEGER NOT NULL, title TEXT NOT NULL, surface TEXT NOT NULL REFERENCES surfaces,
