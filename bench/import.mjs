@@ -1,4 +1,4 @@
-// CSV import through the built CLI, as a whole process, beside sqlite-utils on the same file.
+// CSV import through the built CLI, as a whole process, beside sqlite-utils (which detects types) on the same file.
 // It needs python3 with venv, and about 3 GB of free disk for its largest file.
 import { execFileSync, spawnSync } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
@@ -8,7 +8,7 @@ import Database from "better-sqlite3";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const cache = join(root, ".cache");
-const SQLITE_UTILS = "3.39";
+const SQLITE_UTILS = "4.4";
 /** Two runs on the same file differ by about this much, so "no higher" allows it. */
 const MEMORY_NOISE = 1.05;
 // Loaded into the CLI's process and its threads, which share one peak.
@@ -122,15 +122,7 @@ function sqliteUtils(csv, rows, scratch) {
     execFileSync(program("pip"), ["install", "--quiet", `sqlite-utils==${SQLITE_UTILS}`]);
   }
   const db = join(scratch, "baseline.db");
-  const { seconds } = timed(program("sqlite-utils"), [
-    "insert",
-    db,
-    "orders",
-    csv,
-    "--csv",
-    "--detect-types",
-    "--silent",
-  ]);
+  const { seconds } = timed(program("sqlite-utils"), ["insert", db, "orders", csv, "--csv", "--silent"]);
   checkImported(db, rows);
   rmSync(db);
   return seconds;

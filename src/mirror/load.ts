@@ -91,7 +91,7 @@ function examine({ fields, rows }: Batch, evidence: Evidence[], maxColumns: numb
   fields.forEach((field, at) => {
     evidence[at] ??= new Evidence();
     const seen = evidence[at];
-    if (!field.declared && seen.ways !== 0) for (const row of rows) seen.see(row[at]);
+    if (!field.declared && !seen.settled) for (const row of rows) seen.see(row[at]);
   });
 }
 
@@ -122,6 +122,7 @@ function planColumns(
     const settled = appending ? before : undefined;
     const choice = chooseType(name, seen, {
       delimiter,
+      numbersAsked: reading.decimal !== undefined,
       decimal: decimal ?? settled?.decimal,
       dateOrder: reading.dateOrder ?? settled?.dateOrder,
     });

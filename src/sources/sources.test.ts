@@ -132,6 +132,15 @@ describe("next week's export", () => {
     expect(tables).toMatchObject([{ rows: 3, warnings: [{ code: "repeated_rows" }] }]);
   });
 
+  test("that is really an error message leaves the old rows, until it is connected on purpose", async () => {
+    const { write, connect, sources, tables } = await connected();
+    write("orders.csv", "Session expired\n");
+    await sources.freshen(["s"]);
+    expect(tables()).toMatchObject([{ state: "stale", rows: 1, problem: { code: "bad_file" } }]);
+    succeeded(await connect("orders.csv", "other\n1\n2\n"));
+    expect(tables()).toMatchObject([{ state: "cached", rows: 2 }]);
+  });
+
   test("with no rows keeps the columns' types", async () => {
     const { write, sources, tables } = await connected();
     write("orders.csv", "id,total\n");

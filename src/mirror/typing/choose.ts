@@ -8,7 +8,7 @@ import type { Decimal } from "./numbers.ts";
 /** A column's type, and how its cells are spelled where that is known and matters. */
 export type Typing = Omit<Column, "name"> & { decimal?: Decimal; dateOrder?: DateOrder };
 export type Choice = { typing: Typing; warnings: Warning[] };
-export type Context = Reading & { delimiter?: string };
+export type Context = Reading & { delimiter?: string; numbersAsked: boolean };
 
 const text = (...warnings: Warning[]): Choice => ({ typing: { type: "text" }, warnings });
 
@@ -30,15 +30,19 @@ export function chooseType(name: string, seen: Evidence, context: Context): Choi
 
 function narrowest(name: string, seen: Evidence, context: Context): Choice {
   const { misfit } = seen;
-  if (misfit && misfit.after >= 3 && misfit.ways & (AS_NUMBER | AS_DATE)) {
-    const kind = misfit.ways & AS_NUMBER ? "numbers" : "dates";
-    const message = `${name} is kept as text: it starts with ${kind}, but also holds ${quoted(misfit.text)}.`;
+  // A leading zero makes a column of codes, which needs no remark.
+  if (misfit !== undefined && seen.typed > seen.values * 0.7 && !/^0\d+$/.test(misfit)) {
+    const message = `${name} is kept as text, because ${quoted(misfit)} does not fit the type of its other values.`;
     return text({ code: "mixed_column", message });
   }
   if (seen.ways === 0 || seen.values === 0) return text();
   if (seen.ways & AS_DATE) return dates(name, seen, context);
   // JSON and workbooks have numbers and booleans of their own, so a column of strings is meant as text.
-  if (context.delimiter === undefined && !seen.native) return text();
+  if (context.delimiter === undefined && !seen.native) {
+    const amounts = (seen.ways & seen.fractions) !== 0 && seen.measured;
+    const message = `${name} holds numbers that the file stores as text. To read them as numbers, connect again with --decimal point or comma.`;
+    if (!amounts || !context.numbersAsked) return amounts ? text({ code: "ambiguous_number", message }) : text();
+  }
   if (seen.ways & AS_NUMBER) return numbers(name, seen, context);
   return { typing: { type: seen.ways === AS.json ? "json" : "boolean" }, warnings: [] };
 }

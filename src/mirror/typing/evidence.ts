@@ -15,6 +15,8 @@ const BOOLEAN = /^(?:true|false)$/i;
 /** How exports spell "no value". In a column of text these are text. */
 const NO_VALUE = /^(?:n\/?a|null|nan|none|\\N|[-–—]|#(?:N\/A|DIV\/0!|VALUE!|REF!|NAME\?|NUM!|NULL!))$/i;
 
+const SAMPLE_VALUES = 50;
+
 export const meansNoValue = (text: string): boolean => text === "" || NO_VALUE.test(text);
 
 /** What the cells of one column have shown so far. */
@@ -39,16 +41,29 @@ export class Evidence {
   readonly noValues = new Map<string, number>();
   /** A value that comes out differently under two of the ways. */
   twoFaced: string | undefined;
-  /** The value that left only text, with the ways and the count of values before it. */
-  misfit: { text: string; ways: number; after: number } | undefined;
+  /** The value that left only text. */
+  misfit: string | undefined;
+  /** How many values are numbers, dates or booleans. Once only text is left, just the first few are counted. */
+  typed = 0;
+
+  /** Further cells can teach nothing. */
+  get settled(): boolean {
+    return this.ways === 0 && this.values >= SAMPLE_VALUES;
+  }
 
   see(cell: Cell): void {
-    if (this.ways === 0 || cell === null || cell === undefined || cell === "") return;
+    if (cell === null || cell === undefined || cell === "" || this.settled) return;
+    if (this.ways === 0) {
+      this.values++;
+      if (isValue(cell)) this.typed++;
+      return;
+    }
     const ways = typeof cell === "string" ? this.#waysOfText(cell) : this.#waysOfNative(cell);
     if (ways === undefined) return;
-    if ((this.ways & ways) === 0) this.misfit = { text: textOf(cell), ways: this.ways, after: this.values };
     this.ways &= ways;
     this.values++;
+    if (this.ways === 0) this.misfit = textOf(cell);
+    else this.typed++;
   }
 
   #waysOfText(cell: string): number | undefined {

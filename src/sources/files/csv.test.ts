@@ -19,6 +19,8 @@ test.each([
   ["tabs", "sku\tqty\tday\na\t1\t2026-03-01\nb, c\t2\t2026-03-02\n"],
   ["Excel's separator line", "sep=|\nsku|qty|day\na|1|2026-03-01\nb, c|2|2026-03-02\n"],
   ["a space after each separator", 'sku, qty, day\na, 1, 2026-03-01\n"b, c", 2, "2026-03-02"\n'],
+  ["a space after most separators", 'sku, qty, day\na, 1, 2026-03-01\n"b, c","2", 2026-03-02\n'],
+  ["a row of units", 'sku,qty,day\n,kg,\na,1,2026-03-01\n"b, c",2,2026-03-02\n'],
   ["trailing separators and empty rows", 'sku,qty,day,\na,1,2026-03-01,\n\n  \n"b, c",2,2026-03-02,\n\n'],
   ["a row of totals", 'sku,qty,day\na,1,2026-03-01\n"b, c",2,2026-03-02\nTotal,3,\n'],
 ])("a file with %s gives the same table as a plain one", async (_, text) => {

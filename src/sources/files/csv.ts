@@ -4,7 +4,7 @@ import type { OpenFile } from "../kind.ts";
 import { type GridChunk, gridBatches } from "./grid.ts";
 import { readText } from "./text.ts";
 
-type Dialect = { delimiter: string; newline: "\n" | "\r"; skip: number };
+type Dialect = { delimiter: string; newline: "\n" | "\r"; skip: number; spaced?: boolean };
 
 /** In the order that wins a tie: commas turn up inside values more often than tabs or semicolons do. */
 const DELIMITERS = ["\t", ";", ",", "|"];
@@ -22,9 +22,7 @@ export const openCsv: OpenFile = async (path, { encoding }) => {
   const dialect = dialectOf(head, /\.(tsv|tab)$/i.test(path));
   const rows = () => readRows(path, encoding, dialect);
   return {
-    members: [
-      { key: "", delimiter: dialect.delimiter.trimEnd() || "\t", batches: (warn) => gridBatches(rows, true, warn) },
-    ],
+    members: [{ key: "", delimiter: dialect.delimiter, batches: (warn) => gridBatches(rows, true, warn) }],
   };
 };
 
@@ -38,9 +36,7 @@ function dialectOf(head: string, tabbed: boolean): Dialect {
   const [best] = DELIMITERS.map(fits).sort((a, b) => b.rows - a.rows || b.width - a.width);
   if (tabbed && (head.includes("\t") || !best?.first)) return { delimiter: "\t", newline, skip: 0 };
   if (!best?.rows) return { delimiter: ",", newline, skip: 0 };
-  const spaced = fits(`${best.delimiter} `);
-  const alwaysSpaced = spaced.width >= best.width && spaced.rows >= best.rows;
-  return { delimiter: alwaysSpaced ? spaced.delimiter : best.delimiter, newline, skip: 0 };
+  return { delimiter: best.delimiter, newline, skip: 0, spaced: best.spaced };
 }
 
 /** The commonest width that a delimiter gives the first rows, how many have it, and whether the very first does. */
@@ -52,7 +48,14 @@ function fitOf(head: string, delimiter: string, newline: Dialect["newline"]) {
   const from = widths.findIndex((it) => it > 1);
   // In a file of one column, a stray semicolon is part of a value.
   const stray = from < 0 || (from > 0 && count(width) < Math.max(2, (widths.length - from) / 2));
-  return { width, rows: stray ? 0 : count(width), first: from === 0 };
+  const later = data.flatMap((row) => row.slice(1));
+  const spaced = later.filter((cell) => cell.startsWith(" ")).length > later.length * 0.7;
+  return { width, rows: stray ? 0 : count(width), first: from === 0, spaced };
+}
+
+/** Drops the spaces before each value, since the parser sees a quote only at a value's very start. */
+function unspaced(text: string, { delimiter, newline }: Dialect): string {
+  return text.replace(new RegExp(`(^|[${delimiter}${newline}]) *((?:"[^"]*(?:"|$))*)`, "g"), "$1$2");
 }
 
 async function* readRows(path: string, encoding: string | undefined, dialect: Dialect): AsyncGenerator<GridChunk> {
@@ -62,6 +65,7 @@ async function* readRows(path: string, encoding: string | undefined, dialect: Di
   let rest = "";
 
   function parse(fraction: number, more: boolean): GridChunk {
+    if (dialect.spaced) rest = unspaced(rest, dialect);
     const { data: rows, errors, meta }: Papa.ParseResult<string[]> = parser.parse(rest, 0, more);
     // An error past the last whole row is only the cut between two chunks.
     const broken = errors.find(({ row = 0 }) => row < rows.length);

@@ -2,7 +2,17 @@ import type { Warning } from "../../contract/problem.ts";
 import { type Batch, type Cell, counted, type Field, quoted, Unreadable } from "../../mirror/incoming.ts";
 import { isValue, textOf } from "../../mirror/typing/evidence.ts";
 import { readNumber } from "../../mirror/typing/numbers.ts";
-import { fieldsOf, filled, findHeader, HEADER_ROWS, isBlank, isHeaderless, labelOf, unnamedField } from "./header.ts";
+import {
+  fieldsOf,
+  filled,
+  findHeader,
+  HEADER_ROWS,
+  isBlank,
+  isHeaderless,
+  isUnitsRow,
+  labelOf,
+  unnamedField,
+} from "./header.ts";
 
 /** Consecutive rows of a CSV file or a sheet. `first` is the first one's number, as a spreadsheet shows it. */
 export type GridChunk = { rows: Cell[][]; first: number; fraction: number | null };
@@ -106,7 +116,10 @@ function readHead(rows: readonly Cell[][], warn: Warn): { fields: Field[]; start
   if (filled(header).some((cell) => isValue(cell) && !/^\d{4}$/.test(labelOf(cell)))) {
     warn({ code: "no_header", message: `${shown(header)} is taken as the header. If it is data, add a header row.` });
   }
-  return { fields: fieldsOf(header, rows[at - 1] ?? []), start: at + 1 };
+  const [next = [], ...below] = rows.slice(at + 1, at + HEADER_ROWS);
+  const units = isUnitsRow(next, below);
+  if (units) warn({ code: "units_row", message: `Left out the row of units under the header: ${shown(next)}.` });
+  return { fields: fieldsOf(header, rows[at - 1] ?? []), start: at + (units ? 2 : 1) };
 }
 
 /** Whether some figure in `total`, the last row, is the sum of the two or more above it. */

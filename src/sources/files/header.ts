@@ -1,5 +1,5 @@
 import type { Cell, Field } from "../../mirror/incoming.ts";
-import { isValue, textOf } from "../../mirror/typing/evidence.ts";
+import { isValue, meansNoValue, textOf } from "../../mirror/typing/evidence.ts";
 
 export const isBlank = (cell: Cell): boolean =>
   cell === undefined || cell === null || (typeof cell === "string" && cell.trim() === "");
@@ -48,6 +48,19 @@ function outranks(rows: readonly Cell[][], header: number, at: number): boolean 
 
 /** A first row of nothing but numbers and dates is data. */
 export const isHeaderless = (row: readonly Cell[]): boolean => !filled(row).some(isName);
+
+/** A row such as `,,kg,€`: short words over columns of numbers, and nothing over any other. */
+export function isUnitsRow(row: readonly Cell[], below: readonly Cell[][]): boolean {
+  const overNumbers = (cell: Cell, at: number): boolean => {
+    const column = filled(below.map((other) => other[at]));
+    const unit = labelOf(cell);
+    return unit.length <= 12 && !isValue(cell) && !meansNoValue(unit) && column.length > 1 && column.every(isValue);
+  };
+  const some = filled(row).length;
+  return (
+    some > 0 && filled(below[0] ?? []).length > 1 && row.every((cell, at) => isBlank(cell) || overNumbers(cell, at))
+  );
+}
 
 /** Fields for a header. Where names repeat under a row of groups, each takes its group's name. */
 export function fieldsOf(header: readonly Cell[], groups: readonly Cell[]): Field[] {

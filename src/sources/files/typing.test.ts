@@ -75,6 +75,18 @@ test("a late row widens its column and leaves earlier rows as they were written"
   ]);
 });
 
+test("a stray word among numbers is named wherever it stands, and a column of codes draws no remark", async () => {
+  const table = await testSources().load("t.csv", "a,zip\nabout 5,90210\n1,10001\n2,60601\n3,00420\n");
+  expect(table.warnings).toEqual([{ code: "mixed_column", message: expect.stringContaining('"about 5"') }]);
+});
+
+test("amounts that JSON stores as strings stay text until the person asks for numbers", async () => {
+  const { load } = testSources();
+  const text = '[{"id":"12","price":"1.50"}]';
+  expect(await load("t.json", text)).toMatchObject({ rows: [{ price: "1.50" }], codes: ["ambiguous_number"] });
+  expect((await load("t.json", text, { decimal: "point" })).rows).toEqual([{ id: "12", price: 1.5 }]);
+});
+
 test("dates that could be read either way stay text until the person settles them", async () => {
   const { load, sources, rows, tables } = testSources();
   const table = await load("t.csv", "due\n03/04/2026\n");

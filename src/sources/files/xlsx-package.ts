@@ -1,8 +1,10 @@
+import { statSync } from "node:fs";
 import { posix } from "node:path";
 import { SaxesParser } from "saxes";
 import { type Entry, openPromise } from "yauzl";
+import { describeBytes } from "../../contract/bytes.ts";
 import { messageOf } from "../../contract/outcome.ts";
-import { counted, Unreadable } from "../../mirror/incoming.ts";
+import { Unreadable } from "../../mirror/incoming.ts";
 
 type Attributes = Record<string, string | undefined>;
 /** Element names come without their namespace prefix. */
@@ -32,6 +34,7 @@ export function damaged(error: unknown): unknown {
 }
 
 export async function openPackage(path: string, maxBytes: number): Promise<Package> {
+  if (statSync(path).size === 0) throw new Unreadable("bad_file", "it is empty.", "Export it again.");
   const zip = await openPromise(path, { autoClose: false });
   const entries = new Map<string, Entry>();
   try {
@@ -45,7 +48,7 @@ export async function openPackage(path: string, maxBytes: number): Promise<Packa
     const entry = entries.get(part.toLowerCase());
     if (!entry) throw new Error(`${part} is missing`);
     if (entry.uncompressedSize > maxBytes) {
-      const message = `unpacked, it is larger than the limit of ${counted(maxBytes, "byte")}.`;
+      const message = `unpacked, it is larger than the limit of ${describeBytes(maxBytes)}.`;
       throw new Unreadable("too_large", message, "Save it as CSV, or raise the fileBytes limit in Settings.");
     }
     const local = (name: string): string => name.slice(name.indexOf(":") + 1);

@@ -76,9 +76,15 @@ test("each sheet with cells is a table, wherever on the sheet it stands", async 
   const offset = `<row r="3"><c r="B3" t="str"><v>n</v></c><c r="D3" t="str"><v>m</v></c></row>
     <row r="900"><c r="B900"><v>1</v></c><c r="D900"><v>2</v></c><c r="XFD900" s="1"/></row>`;
   const { connect, rows } = testSources();
-  const book = workbook({ "Open Orders": offset, Blank: "", Staff: row(text("name")) + row(text("Ann")) });
+  const book = workbook({ "Open Orders": offset, Blank: "", Staff: row(text("name"), text("role")) });
   expect(succeeded(await connect("t.xlsx", book)).tables).toMatchObject([{ name: "open_orders" }, { name: "staff" }]);
   expect(rows("open_orders")).toEqual([{ n: 1, m: 2 }]);
+});
+
+test("a sheet of notes leaves the file's name to the table beside it", async () => {
+  const book = workbook({ Notes: row(text("Exported today")), Sheet1: row(text("a"), text("b")) });
+  const { tables } = succeeded(await testSources().connect("orders.xlsx", book));
+  expect(tables.map(({ name }) => name)).toEqual(["notes", "orders"]);
 });
 
 test("errors and formulas without a result are reported, and the column stays numeric", async () => {

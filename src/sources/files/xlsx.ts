@@ -2,7 +2,7 @@ import type { Warning } from "../../contract/problem.ts";
 import { type Cell, counted, Unreadable } from "../../mirror/incoming.ts";
 import type { Member, OpenedFile, OpenFile } from "../kind.ts";
 import { type GridChunk, gridBatches } from "./grid.ts";
-import { isBlank } from "./header.ts";
+import { filled } from "./header.ts";
 import { type NumberStyle, numberCell, readStyles } from "./xlsx-numbers.ts";
 import { damaged, openPackage, type Package, type XmlEvents } from "./xlsx-package.ts";
 import { readStrings, type SharedStrings, unescaped } from "./xlsx-strings.ts";
@@ -41,13 +41,19 @@ async function openWorkbook(book: Package): Promise<OpenedFile> {
   const styles = stylesPart ? await readStyles(book, stylesPart) : [];
   const workbook = { book, styles, from1904, strings: await readStrings(book, partOf("sharedStrings")) };
 
-  const used: Sheet[] = [];
-  for (const sheet of sheets) if (await hasCells(workbook, sheet)) used.push(sheet);
+  const used: (Sheet & { wide: boolean })[] = [];
+  for (const sheet of sheets) {
+    const width = await widthOf(workbook, sheet);
+    if (width > 0) used.push({ ...sheet, wide: width > 1 });
+  }
+  // A sheet of notes does not take the file's name away from the one table beside it.
+  const wide = used.filter((sheet) => sheet.wide);
+  const [only] = used.length === 1 ? used : wide.length === 1 ? wide : [];
   if (used.length === 0) throw new Unreadable("bad_file", "it is empty.", "Check that it is the right workbook.");
   const members = used.map(
     (sheet): Member => ({
       key: sheet.name,
-      label: used.length > 1 ? sheet.name : undefined,
+      label: sheet === only ? undefined : sheet.name,
       batches: (warn) => gridBatches((tell) => readSheet(workbook, sheet, tell), false, warn),
     }),
   );
@@ -58,11 +64,13 @@ async function openWorkbook(book: Package): Promise<OpenedFile> {
   return { members, close };
 }
 
-async function hasCells(workbook: Workbook, sheet: Sheet): Promise<boolean> {
+/** The most cells in one of the first rows. Zero for an empty sheet. */
+async function widthOf(workbook: Workbook, sheet: Sheet): Promise<number> {
   for await (const { rows } of readSheet(workbook, sheet, () => {})) {
-    if (rows.some((row) => !row.every(isBlank))) return true;
+    const width = Math.max(0, ...rows.map((row) => filled(row).length));
+    if (width > 0) return width;
   }
-  return false;
+  return 0;
 }
 
 async function* readSheet(workbook: Workbook, sheet: Sheet, warn: (it: Warning) => void): AsyncGenerator<GridChunk> {

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
+import { describeBytes } from "../../contract/bytes.ts";
 import type { Problem } from "../../contract/problem.ts";
-import { counted, Unreadable } from "../../mirror/incoming.ts";
+import { Unreadable } from "../../mirror/incoming.ts";
 
 /** Why a file could not be reached or read. Any other error is a bug, and is thrown on. */
 export function fileProblem(path: string, error: unknown): Problem {
@@ -21,6 +22,6 @@ export function fileProblem(path: string, error: unknown): Problem {
 export const tooLarge = (limit: number): Unreadable =>
   new Unreadable(
     "too_large",
-    `it is larger than the limit of ${counted(limit, "byte")}.`,
+    `it is larger than the limit of ${describeBytes(limit)}.`,
     "Split it, or raise the fileBytes limit in Settings.",
   );

@@ -1,6 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
 import Database from "better-sqlite3";
-import { fail, type Outcome, ok } from "../../contract/outcome.ts";
+import { type Failure, fail, type Outcome, ok } from "../../contract/outcome.ts";
 import { type CatalogChange, commitChanges, openMirror, readCatalog } from "../../mirror/catalog.ts";
 import { dropStaging } from "../../mirror/staging.ts";
 import type { Db } from "../../workspace/database.ts";
@@ -33,11 +33,15 @@ async function importInto(db: Db, job: Job, open: OpenFile): Promise<Outcome<voi
     return changes.ok ? ok(undefined) : changes;
   } catch (error) {
     if (!(error instanceof Database.SqliteError)) throw error;
-    const message = `The mirror of ${job.slug} could not be written: ${error.message}.`;
-    return fail("source_error", message, `Check that the disk of ${job.home} has room, then try again.`);
+    return unwritable(job, error);
   } finally {
     db.close();
   }
+}
+
+function unwritable({ slug, home }: Job, error: Error): Failure {
+  const message = `The mirror of ${slug} could not be written: ${error.message}.`;
+  return fail("source_error", message, `Check that the disk of ${home} has room, then sync or connect again.`);
 }
 
 async function stageAll(db: Db, job: Job, open: OpenFile): Promise<Outcome<CatalogChange[]>> {
@@ -60,7 +64,10 @@ async function stageAll(db: Db, job: Job, open: OpenFile): Promise<Outcome<Catal
   for (const file of job.files) {
     send({ type: "reading", path: file.path });
     const before = session.changes.length;
-    const problem = file.problem ?? (await stageFile(session, file).catch((error) => fileProblem(file.path, error)));
+    // A full disk is recorded like a broken file, so that the old rows do not pass for current.
+    const explain = (error: unknown) =>
+      error instanceof Database.SqliteError ? unwritable(job, error).problem : fileProblem(file.path, error);
+    const problem = file.problem ?? (await stageFile(session, file).catch(explain));
     if (!problem) continue;
 
     if (db.inTransaction) db.exec("ROLLBACK");

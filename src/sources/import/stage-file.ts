@@ -5,7 +5,7 @@ import { appendRows } from "../../mirror/append.ts";
 import type { Catalog, CatalogChange, Origin, TableRecord } from "../../mirror/catalog.ts";
 import { quoted, Unreadable } from "../../mirror/incoming.ts";
 import { loadTable } from "../../mirror/load.ts";
-import { nameTable, plainTableName } from "../../mirror/names.ts";
+import { nameTable, plainTableName, snakeCase } from "../../mirror/names.ts";
 import type { Db } from "../../workspace/database.ts";
 import { newId } from "../../workspace/ids.ts";
 import type { Member, OpenFile } from "../kind.ts";
@@ -87,6 +87,7 @@ async function stage(session: Session, file: JobFile, member: Member, name: stri
 
   if (appendTo) table.collected = [...(appendTo.collected ?? [appendTo.origin?.path ?? []].flat()), file.path];
   else table.origin = originOf(file, member.key);
+  if (job.aim === "refresh" && old) refuseStranger(old, table);
   table.warnings.push(...lostColumns(old, table));
   changes.push({ type: "swap", table, staging });
 
@@ -145,6 +146,17 @@ const memberGone = (job: Job, file: JobFile, table: TableRecord): Problem => ({
   message: `${basename(file.path)} no longer holds ${quoted(table.origin?.member || table.name)}.`,
   hint: `Put it back, or drop the table with "snappy-os sync ${job.slug} --full".`,
 });
+
+/** Any text parses as CSV, so an error message saved over an export shows only by having none of its columns. */
+function refuseStranger(old: TableRecord, table: TableRecord): void {
+  const names = new Set(old.columns.map(({ name }) => snakeCase(name)));
+  if (old.rows === 0 || table.columns.some(({ name }) => names.has(snakeCase(name)))) return;
+  throw new Unreadable(
+    "bad_file",
+    `it now has none of the columns of ${old.name}.`,
+    "Put the right file back. If this is the right one, connect it again under the same --name.",
+  );
+}
 
 function lostColumns(old: TableRecord | undefined, table: TableRecord): Warning[] {
   const names = new Set(table.columns.map(({ name }) => name.toLowerCase()));

@@ -18,7 +18,8 @@ const DECLARED: [RegExp, ColumnType][] = [
 
 /** SQLite lets any column hold anything, so the values decide the type, and the declaration only breaks ties. */
 export function describeColumn(db: Db, table: string, info: ColumnInfo): CopiedColumn {
-  const name = quoteName(info.name);
+  // The column's own collation may be one that only its application has.
+  const name = `(${quoteName(info.name)} COLLATE BINARY)`;
   const promised = DECLARED.find(([pattern]) => pattern.test(info.type))?.[1] ?? "text";
   const safe = Number.MAX_SAFE_INTEGER;
   const sql = `SELECT DISTINCT CASE typeof(${name})
@@ -38,7 +39,7 @@ export function describeColumn(db: Db, table: string, info: ColumnInfo): CopiedC
   if (only("blob"))
     return { ...as("text", `iif(${name} NOT NULL, hex(${name}), NULL)`), declared: { type: "text", format: "hex" } };
   if (only("bit") && promised === "boolean") return as("boolean");
-  if (only("bit", "integer") && promised === "real") return as("real");
+  if (only("bit", "integer") && promised === "real" && info.pk === 0) return as("real");
   if (only("bit", "integer", "huge")) return as("integer");
   if (only("bit", "integer", "real")) return as("real");
   if (only("json")) return as("json");

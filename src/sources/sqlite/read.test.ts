@@ -73,6 +73,17 @@ test("text that is not UTF-8 is refused, not replaced", async () => {
   expect(refused(await sources.connect({ path })).code).toBe("bad_encoding");
 });
 
+test("a column with a collation that only its application has is copied", async () => {
+  const { sources, path, db, rows } = withDatabase(
+    "CREATE TABLE t (day TEXT COLLATE NOCASE, n INT); CREATE INDEX i ON t (day); INSERT INTO t VALUES ('2026-03-01', 1)",
+  );
+  db.unsafeMode().exec(
+    "PRAGMA writable_schema = 1; UPDATE sqlite_schema SET sql = replace(sql, 'NOCASE', 'LOCALIZED')",
+  );
+  succeeded(await sources.connect({ path, name: "s" }));
+  expect(rows("t")).toEqual([{ day: "2026-03-01", n: 1 }]);
+});
+
 test("no file can join a database's source", async () => {
   const { sources, path, connect } = withDatabase("CREATE TABLE t (n)");
   succeeded(await sources.connect({ path, name: "s" }));

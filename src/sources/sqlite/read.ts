@@ -52,7 +52,7 @@ function* copy(db: Db, table: string, infos: readonly ColumnInfo[]): Generator<B
   const fields: Field[] = columns.map(({ name, declared }) => ({ key: name, label: name, declared }));
   const total =
     db
-      .prepare<[], number>(`SELECT count(*) FROM ${quoteName(table)}`)
+      .prepare<[], number>(`SELECT count(*) FROM ${quoteName(table)} NOT INDEXED`)
       .pluck()
       .get() ?? 0;
   const select = db.prepare<[], Cell[]>(`SELECT ${columns.map((it) => it.value).join(", ")} FROM ${quoteName(table)}`);
