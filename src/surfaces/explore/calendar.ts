@@ -29,7 +29,8 @@ export function startOf(grain: Grain, day: string): string {
   if (grain === "day") return day;
   if (grain === "week") return `date(${day}, '-6 days', 'weekday 1')`;
   if (grain === "quarter") return `date(${day}, 'start of month', -((substr(${day}, 6, 2) - 1) % 3) || ' months')`;
-  return `date(${day}, 'start of ${grain}')`;
+  // Cutting text costs far less than date(), and this runs for every row.
+  return grain === "month" ? `(substr(${day}, 1, 7) || '-01')` : `(substr(${day}, 1, 4) || '-01-01')`;
 }
 
 /** SQL for the day that lies `n` periods from `day`. */

@@ -11,6 +11,9 @@ export const MOST_PERIODS = 10_000;
 const MOST_RANKED = 1_000;
 const MOST_FILTERS = 50;
 
+/** How many groups a chart over time draws. */
+export const lineCount = (rank: Outline["rank"]): number => Math.min(rank?.n ?? 5, 8);
+
 const refuse = (message: string, hint: string): Failure => fail("bad_input", message, hint);
 
 /** Refuses an outline that the table cannot answer, and gives each filter's value its column's type. */
@@ -51,10 +54,11 @@ export function checkOutline(outline: Outline, profile: Profile): Outcome<Outlin
       return refuse(`"${clock.name}" does not hold dates.`, choicesHint("", choices.times, "time columns"));
     // A column of years has no months: its finest grain is the nearest that can be given.
     if (!grainsOf(clock).includes(time.grain)) time.grain = grainsOf(clock)[0] ?? "year";
-    if (periodCount(clock, filters, time.grain) > MOST_PERIODS) {
+    const lines = groupBy === undefined ? 1 : lineCount(rank);
+    if (lines * periodCount(clock, filters, time.grain) > MOST_PERIODS) {
       return fail(
         "too_large",
-        `"${clock.name}" runs from ${clock.days?.first} to ${clock.days?.last}: over ${MOST_PERIODS} ${time.grain}s.`,
+        `"${clock.name}" runs from ${clock.days?.first} to ${clock.days?.last}. By ${time.grain}, that is over ${MOST_PERIODS} points.`,
         "Go by a longer period, or filter to some years.",
       );
     }

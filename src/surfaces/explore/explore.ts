@@ -9,7 +9,7 @@ import { type Profile, profileTable, type RunSql } from "./profile/profile.ts";
 import { composeScreen } from "./screen/compose-screen.ts";
 import { asksAbout } from "./suggestions.ts";
 import { lookUp } from "./words/look-up.ts";
-import { nameFit, nameOf } from "./words/match-names.ts";
+import { nameFit, nameOf, spanOf } from "./words/match-names.ts";
 import { type Reading, readOutline } from "./words/read-outline.ts";
 import { tokenize } from "./words/tokens.ts";
 
@@ -152,8 +152,9 @@ function present(asked: Outline, profile: Profile, ignored: string[]): Outcome<E
 
 /** The tables whose names and column names the words touch most. It reads no rows. */
 function likeliest(words: string, places: Place[]): Place[] {
+  if (places.length === 1) return places;
   const tokens = tokenize(words);
-  const spans = tokens.flatMap((_, i) => [tokens.slice(i, i + 1), tokens.slice(i, i + 2)]);
+  const spans = tokens.flatMap((_, i) => [tokens.slice(i, i + 1), tokens.slice(i, i + 2)]).map(spanOf);
   const scored = places.map((place) => {
     const names = [place.source, ...place.table.columns.map(({ name }) => name)].map(nameOf);
     const table = nameOf(place.table.name);

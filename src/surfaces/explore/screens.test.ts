@@ -77,6 +77,7 @@ test("a period with no rows is a zero for a count and a gap for an average", asy
   expect(await august("tickets per month")).toEqual([0]);
   expect(await august("average rating per month")).toEqual([null]);
   expect(await august("tickets per month by channel")).toEqual([0, 0, 0]);
+  expect((await app.show("which month had the fewest tickets")).metrics["Bottom month"]).toBe("2025-08");
 });
 
 test("every grain covers each row once, and periods that were not asked for are not shown as zeros", async () => {
@@ -231,4 +232,22 @@ test("years and months that are stored as such are time, and an id beyond 2^53 i
   });
   expect((await app.show("kwh by month")).charts[0]?.labels).toEqual(["2024-11", "2024-12", "2025-01"]);
   expect((await app.show("event 9007199254740993")).tables[0]).toEqual({ Id: ["9007199254740993"], Kind: ["b"] });
+});
+
+test("a leader says when it is tied, and the rows with no date are never the top period", async () => {
+  const app = testExplorer();
+  await app.connect("visits.csv", "room,left_on\nA,2025-01-05\nB,\nA,\nB,\nC,2025-02-01\nC,2025-02-02");
+
+  expect((await app.show("visits by room")).notes["Top room"]).toBe("Visits: 2, tied with 2 more");
+  expect((await app.show("visits by month")).metrics["Top month"]).toBe("Feb 2025");
+});
+
+test("a table with no rows, one row or only blanks still opens", async () => {
+  const app = testExplorer();
+  await app.connect("nothing.csv", "name,amount\n");
+  await app.connect("single.csv", "name,amount,paid_on,remark\nx,5,2025-01-01,\n");
+
+  expect((await app.show("nothing")).callouts).toEqual(["No rows yet"]);
+  expect((await app.show("single")).metrics).toEqual({ Single: 1, "Total amount": 5 });
+  expect((await app.show("amount by remark")).charts[0]).toMatchObject({ labels: ["(blank)"] });
 });

@@ -4,22 +4,41 @@ import { capital, spoken } from "../names.ts";
 import type { Field } from "../profile/profile.ts";
 import { isNumeric } from "../profile/roles.ts";
 import { plural } from "./labels.ts";
-import { card, figureColumn, number } from "./parts.ts";
+import { card, figureColumn, number, section } from "./parts.ts";
 import { type Code, call, code, type Result, text } from "./program.ts";
 import { cellOf, direction, type Figure, type Scope } from "./scope.ts";
 
-/** What is grouped by: SQL for a row's group, and for the label of the group in the column `grp`. */
-export type Grouping = { name: string; key: string; label: string; ordered?: boolean };
+/** What is grouped by. */
+export type Grouping = {
+  name: string;
+  /** SQL for the label of the group in the column `grp`. */
+  label: string;
+  /** SQL for one row a group, with the columns `grp`, `value` and `n`. */
+  select(scope: Scope, figure: Figure): string;
+  /** The groups have an order of their own, as ratings do. */
+  ordered?: boolean;
+};
 type Rank = NonNullable<Outline["rank"]>;
 
-export const BLANK = "(blank)";
+const BLANK = "(blank)";
 const MOST_BARS = 25;
 const BANDS = 16;
+
+export const perKey = (scope: Scope, figure: Figure, key: string): string =>
+  `SELECT ${key} AS grp, ${figure.sql} AS value, count(*) AS n ${scope.from()} GROUP BY 1`;
+
+/** The figure of a group that was joined in, and may have no rows. */
+export const valueOrZero = (figure: Figure): string => (figure.zeroWhenEmpty ? "iif(n IS NULL, 0, value)" : "value");
 
 export function groupingOf(field: Field): Grouping {
   const label = field.type === "boolean" ? "CASE grp WHEN 1 THEN 'Yes' WHEN 0 THEN 'No' END" : "CAST(grp AS TEXT)";
   const ordered = isNumeric(field) && field.values.length <= MOST_BARS;
-  return { name: spoken(field.name), key: cellOf(field), label: `coalesce(${label}, '${BLANK}')`, ordered };
+  return {
+    name: spoken(field.name),
+    select: (scope, figure) => perKey(scope, figure, cellOf(field)),
+    label: `coalesce(${label}, '${BLANK}')`,
+    ordered,
+  };
 }
 
 /** Each group's figure, in order. `groups` and `share` are over all groups, whatever `rank` keeps. */
@@ -28,8 +47,8 @@ export function groupsQuery(scope: Scope, figure: Figure, grouping: Grouping, ra
   const share = figure.adds ? ", 1.0 * value / sum(value) OVER () AS share" : "";
   return scope.program.query(
     rank ? "ranking" : "groups",
-    `SELECT ${grouping.label} AS label, value, n${share}, count(*) OVER () AS groups ` +
-      `FROM (SELECT ${grouping.key} AS grp, ${figure.sql} AS value, count(*) AS n ${scope.from()} GROUP BY 1) ` +
+    `SELECT ${grouping.label} AS label, value, n${share}, count(*) OVER () AS groups, count(*) OVER (PARTITION BY value) AS tied ` +
+      `FROM (${grouping.select(scope, figure)}) ` +
       `ORDER BY ${order}grp NULLS LAST${rank ? ` LIMIT ${rank.n}` : ""}`,
   );
 }
@@ -67,7 +86,7 @@ export function groupsTable(scope: Scope, groups: Result, figure: Figure, groupi
 export const needsBands = (field: Field): boolean => field.role === "measure" && field.values.length > MOST_BARS;
 
 /** A histogram. Its first and last bands are open, so an outlier neither stretches it nor drops out. */
-export function bandsCard(scope: Scope, figure: Figure, field: Field): Code {
+export function histogram(scope: Scope, figure: Figure, field: Field): Code[] {
   const sorted = field.values
     .flatMap(({ value, count }) => Array<number>(count).fill(Number(value)))
     .sort((a, b) => a - b);
@@ -81,23 +100,20 @@ export function bandsCard(scope: Scope, figure: Figure, field: Field): Code {
   const column = quoteName(field.name);
   const edge = (band: string) => `printf('%,.${Math.max(0, -Math.floor(Math.log10(width)))}f', (${band}) * ${width})`;
   const band = `max(${first}, min(${last}, floor(round(1.0 * ${column} / ${width}, 9))))`;
-  const label = `CASE WHEN band IS NULL THEN '${BLANK}' WHEN band = ${first} THEN 'under ' || ${edge("band + 1")} WHEN band = ${last} THEN ${edge("band")} || ' and up' ELSE ${edge("band")} || ' to <' || ${edge("band + 1")} END`;
+  const label =
+    `CASE WHEN band IS NULL THEN '${BLANK}' WHEN band = ${first} THEN 'under ' || ${edge("band + 1")} ` +
+    `WHEN band = ${last} THEN ${edge("band")} || ' and up' ELSE ${edge("band")} || ' to <' || ${edge("band + 1")} END`;
   const groups = scope.program.query(
     "bands",
-    `WITH RECURSIVE found AS (SELECT ${band} AS grp, ${figure.sql} AS value, count(*) AS n ${scope.from()} GROUP BY 1), ` +
+    `WITH RECURSIVE found AS (${perKey(scope, figure, band)}), ` +
       `steps(band) AS (SELECT ${first} UNION ALL SELECT band + 1 FROM steps WHERE band < ${last}) ` +
-      `SELECT ${label} AS label, ${figure.zeroWhenEmpty ? "iif(n IS NULL, 0, value)" : "value"} AS value, coalesce(n, 0) AS n` +
+      `SELECT ${label} AS label, ${valueOrZero(figure)} AS value, coalesce(n, 0) AS n` +
       `${figure.adds ? ", 1.0 * coalesce(value, 0) / sum(value) OVER () AS share" : ""} ` +
       "FROM (SELECT band FROM steps UNION SELECT grp FROM found) LEFT JOIN found ON grp IS band ORDER BY band NULLS LAST",
   );
   const grouping = groupingOf(field);
-  return scope.program.define(
-    "bandsCard",
-    card(
-      `By ${grouping.name}`,
-      "In bands of equal width",
-      bars(groups, figure, grouping, true),
-      groupsTable(scope, groups, figure, grouping),
-    ),
-  );
+  return [
+    scope.program.define("chart", card(`By ${grouping.name}`, "In bands", bars(groups, figure, grouping, true))),
+    scope.program.define("figures", section("Figures", undefined, groupsTable(scope, groups, figure, grouping))),
+  ];
 }

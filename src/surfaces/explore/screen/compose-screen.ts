@@ -1,21 +1,22 @@
 import type { Outline } from "../../../contract/explore.ts";
 import { fittingGrain, periodCount } from "../calendar.ts";
+import { lineCount } from "../check-outline.ts";
 import { capital, nameWords, spoken } from "../names.ts";
 import { breakdownsOf, mainSumOf, measuresOf, timesOf } from "../profile/picks.ts";
-import type { Profile } from "../profile/profile.ts";
+import type { Field, Profile } from "../profile/profile.ts";
 import { isMoney, usualFn } from "../profile/roles.ts";
 import {
-  bandsCard,
   bars,
   extentOf,
   type Grouping,
   groupingOf,
   groupsQuery,
   groupsTable,
+  histogram,
   needsBands,
 } from "./breakdown.ts";
 import { filtersLabel, headline, plural } from "./labels.ts";
-import { card, figureColumn, formatted, number, row, rowsCard, Totals } from "./parts.ts";
+import { card, figureColumn, leaderMetric, number, row, rowsSection, section, Totals } from "./parts.ts";
 import { type Code, call, code, text } from "./program.ts";
 import { cellOf, direction, type Figure, Scope } from "./scope.ts";
 import { groupLines, periodsOf, type Timing, trendChart, trendNote, trendQuery } from "./trend.ts";
@@ -27,7 +28,6 @@ type Rank = Outline["rank"];
 const ROWS = 100;
 const BARS = 12;
 const OVERVIEW_BARS = 7;
-const LINES = 5;
 
 /** Writes a checked outline as ordinary Lang. Every figure in it is computed by SQL when the screen is shown. */
 export function composeScreen(outline: Outline, profile: Profile): { title: string; lang: string } {
@@ -48,7 +48,7 @@ export function composeScreen(outline: Outline, profile: Profile): { title: stri
   );
   const body = program.define(
     "body",
-    call("Stack", [currencyWarning(scope, totals, figure), row(metrics), ...cards], "column", "m"),
+    call("Stack", [currencyWarning(scope, totals, figure), row(metrics), ...cards], "column", "l"),
   );
   const root = call(
     "Stack",
@@ -68,10 +68,10 @@ function answer(scope: Scope, totals: Totals, figure: Figure, { groupBy, time, r
   const timing = time && { field: scope.field(time.column), grain: time.grain };
   const metrics = [figureMetric(scope, totals, figure), figure.field && countMetric(scope, totals)];
   let detail: Screen;
-  if (field && timing) detail = groupsOverTime(scope, totals, figure, groupingOf(field), timing, rank);
-  else if (field && needsBands(field) && !rank) detail = { metrics: [], cards: [bandsCard(scope, figure, field)] };
-  else if (field) detail = breakdown(scope, figure, groupingOf(field), rank, field.values.length);
-  else if (timing && rank) detail = breakdown(scope, figure, periodsOf(timing), rank, 0);
+  if (field && timing) detail = groupsOverTime(scope, totals, figure, field, timing, rank);
+  else if (field && needsBands(field) && !rank) detail = { metrics: [], cards: histogram(scope, figure, field) };
+  else if (field) detail = breakdown(scope, figure, groupingOf(field), rank);
+  else if (timing && rank) detail = breakdown(scope, figure, periodsOf(timing), rank, trendNote(totals, timing));
   else if (timing) detail = overTime(scope, totals, figure, timing);
   else detail = behindFigure(scope, totals, figure, rank);
   return { metrics: [...metrics, ...detail.metrics], cards: detail.cards };
@@ -115,8 +115,8 @@ function currencyWarning(scope: Scope, totals: Totals, figure: Figure | undefine
   return code`${totals.of("currencies", `count(DISTINCT ${cellOf(currency)})`)} > 1 ? ${warning} : null`;
 }
 
-/** A figure for each group: a chart of the leaders, and a table. `expected` is about how many groups there are. */
-function breakdown(scope: Scope, figure: Figure, grouping: Grouping, rank: Rank, expected: number): Screen {
+/** A figure for each group: a chart of the leaders, and a table.  */
+function breakdown(scope: Scope, figure: Figure, grouping: Grouping, rank: Rank, note?: Code): Screen {
   const { program } = scope;
   const groups = groupsQuery(scope, figure, grouping, rank);
   const table = groupsTable(scope, groups, figure, grouping);
@@ -125,13 +125,13 @@ function breakdown(scope: Scope, figure: Figure, grouping: Grouping, rank: Rank,
   if (figure.field?.clock && figure.measure.fn !== "distinct") {
     return {
       metrics: [],
-      cards: [program.define("tableCard", card(title, rank ? extentOf(groups, grouping, rank) : all, table))],
+      cards: [program.define("figures", section(title, rank ? extentOf(groups, grouping, rank) : all, table))],
     };
   }
   if (grouping.ordered && !rank) {
     return {
       metrics: [],
-      cards: [program.define("chartCard", card(title, all, bars(groups, figure, grouping, true), table))],
+      cards: [program.define("chart", card(title, all, bars(groups, figure, grouping, true), table))],
     };
   }
 
@@ -139,44 +139,30 @@ function breakdown(scope: Scope, figure: Figure, grouping: Grouping, rank: Rank,
   const leaders = charted === rank ? groups : groupsQuery(scope, figure, grouping, charted);
   const leader = `${rank?.order === "bottom" ? "Bottom" : "Top"} ${grouping.name}`;
   const chart = program.define(
-    "chartCard",
-    card(title, extentOf(leaders, grouping, charted), bars(leaders, figure, grouping)),
+    "chart",
+    card(title, text(extentOf(leaders, grouping, charted), note && ". ", note), bars(leaders, figure, grouping)),
   );
-  const listed = rank
-    ? extentOf(groups, grouping, rank)
-    : expected > BARS
-      ? text(number(groups.first("groups")), ` ${plural(grouping.name)}`)
-      : all;
+  const listed = rank ? extentOf(groups, grouping, rank) : undefined;
   return {
-    metrics: [
-      call("Metric", leader, leaders.first("label"), "plain", formatted(leaders.first("value"), figure.format)),
-    ],
-    cards: [chart, program.define("tableCard", card("Figures", listed, table))],
+    metrics: [leaderMetric(leader, leaders.first("label"), leaders.first("value"), leaders.first("tied"), figure)],
+    cards: [chart, program.define("figures", section("Figures", listed, table))],
   };
 }
 
 function overTime(scope: Scope, totals: Totals, figure: Figure, timing: Timing): Screen {
   const trend = trendQuery(scope, figure, timing);
   const table = call("Table", [
-    call("Col", capital(timing.grain), trend.column("label"), "string"),
+    call("Col", capital(timing.grain), trend.column("label"), "string", "date"),
     figureColumn(figure, trend.column("value")),
     figure.field && call("Col", capital(scope.noun), trend.column("n"), "number", "number"),
   ]);
   const chart = trendChart(trend, figure, timing, periodCount(timing.field, scope.filters, timing.grain));
-  const peak = groupsQuery(scope, figure, periodsOf(timing), { order: "top", n: 1 });
+  const top = call("@Date", trend.first("top_label"));
   return {
-    metrics: [
-      call(
-        "Metric",
-        `Top ${timing.grain}`,
-        peak.first("label"),
-        "plain",
-        formatted(peak.first("value"), figure.format),
-      ),
-    ],
+    metrics: [leaderMetric(`Top ${timing.grain}`, top, trend.first("top_value"), trend.first("top_tied"), figure)],
     cards: [
-      scope.program.define("chartCard", card(`By ${timing.grain}`, trendNote(totals, timing), chart)),
-      scope.program.define("tableCard", card("Figures", undefined, table)),
+      scope.program.define("chart", card(`By ${timing.grain}`, trendNote(totals, timing), chart)),
+      scope.program.define("figures", section("Figures", undefined, table)),
     ],
   };
 }
@@ -185,23 +171,21 @@ function groupsOverTime(
   scope: Scope,
   totals: Totals,
   figure: Figure,
-  grouping: Grouping,
+  field: Field,
   timing: Timing,
   rank: Rank,
 ): Screen {
-  const drawn = { order: rank?.order ?? "top", n: Math.min(rank?.n ?? LINES, 2 * LINES) };
-  const { chart, extent } = groupLines(scope, figure, grouping, timing, drawn);
+  const grouping = groupingOf(field);
+  const drawn = { order: rank?.order ?? "top", n: lineCount(rank) };
+  const { chart, extent } = groupLines(scope, figure, field, timing, drawn);
   const groups = groupsQuery(scope, figure, grouping, rank);
   return {
     metrics: [],
     cards: [
+      scope.program.define("chart", card(`By ${timing.grain}`, text(extent, ". ", trendNote(totals, timing)), chart)),
       scope.program.define(
-        "chartCard",
-        card(`By ${timing.grain}`, text(extent, ". ", trendNote(totals, timing)), chart),
-      ),
-      scope.program.define(
-        "tableCard",
-        card(`By ${grouping.name}`, "Over the whole time", groupsTable(scope, groups, figure, grouping)),
+        "figures",
+        section(`By ${grouping.name}`, "Over the whole time", groupsTable(scope, groups, figure, grouping)),
       ),
     ],
   };
@@ -213,17 +197,17 @@ function behindFigure(scope: Scope, totals: Totals, figure: Figure, rank: Rank):
   if (!field) return { metrics: [], cards: [latestRows(scope, totals)] };
   if (measure.fn === "distinct") {
     const counted = scope.figure({ fn: "count" });
-    return { metrics: [], cards: breakdown(scope, counted, groupingOf(field), undefined, field.values.length).cards };
+    return { metrics: [], cards: breakdown(scope, counted, groupingOf(field), undefined).cards };
   }
   const order = rank?.order ?? (measure.fn === "min" ? "bottom" : "top");
   const [high, low] = field.clock ? ["latest", "earliest"] : ["largest", "smallest"];
   const by = { field, order: direction(figure, order), first: order === "top" ? high : low, onlyFilled: true };
-  return { metrics: [], cards: [rowsCard(scope, totals, rank?.n ?? ROWS, by)] };
+  return { metrics: [], cards: [rowsSection(scope, totals, rank?.n ?? ROWS, by)] };
 }
 
 function latestRows(scope: Scope, totals: Totals): Code {
   const [field] = timesOf(scope.profile);
-  return rowsCard(scope, totals, ROWS, field && { field, order: "DESC", first: "latest" });
+  return rowsSection(scope, totals, ROWS, field && { field, order: "DESC", first: "latest" });
 }
 
 /** What the profile says is worth seeing: headline figures, a trend, the most telling breakdowns, and the rows. */
@@ -248,7 +232,10 @@ function overview(scope: Scope, totals: Totals): Screen {
 
   const fields = breakdownsOf(profile).filter(({ name }) => !isPinned(name));
   const rank = { order: "top", n: OVERVIEW_BARS } as const;
-  const breakdowns = fields.slice(0, fields.length >= 4 ? 4 : 2).map((field) => {
+  // Charts with as many bars stand side by side.
+  const barCount = ({ values }: Field) => Math.min(values.length, OVERVIEW_BARS);
+  const chosen = fields.slice(0, fields.length >= 4 ? 4 : 2).sort((a, b) => barCount(b) - barCount(a));
+  const breakdowns = chosen.map((field) => {
     const grouping = groupingOf(field);
     const groups = groupsQuery(scope, main, grouping, rank);
     return program.define(
@@ -262,7 +249,7 @@ function overview(scope: Scope, totals: Totals): Screen {
   return {
     metrics: [count, ...figures.slice(0, 2)].map((figure) => figureMetric(scope, totals, figure)),
     cards: [
-      timing && program.define("trendCard", card(`${main.label} by ${timing.grain}`, trendNote(totals, timing), trend)),
+      timing && program.define("chart", card(`${main.label} by ${timing.grain}`, trendNote(totals, timing), trend)),
       ...[breakdowns.slice(0, 2), breakdowns.slice(2)].map((pair) => (pair.length > 0 ? row(pair) : undefined)),
       latestRows(scope, totals),
     ],

@@ -12,6 +12,10 @@ export const number = (value: Code): Code => call("@Number", value);
 export const card = (title: Arg, subtitle: Arg, ...body: Arg[]): Code =>
   call("Card", [call("CardHeader", title, subtitle), ...body]);
 
+/** A table has its own border, so it stands under a heading and not inside a card. */
+export const section = (title: Arg, subtitle: Arg, table: Code): Code =>
+  call("Stack", [call("CardHeader", title, subtitle), table], "column", "s");
+
 export const row = (children: Arg[]): Code => call("Stack", children, "row", "m", "stretch", "start", true);
 
 export const figureColumn = (figure: Figure, data: Code): Code =>
@@ -21,6 +25,12 @@ export const figureColumn = (figure: Figure, data: Code): Code =>
 export function formatted(value: Code, format: string): Code {
   if (format === "percent" || format === "date") return call(`@${capital(format)}`, value);
   return format === "plain" ? value : format === "number" ? number(value) : call("@Money", value, format);
+}
+
+/** The first row of a ranking, with its figure, and how many others have the same one. */
+export function leaderMetric(title: string, label: Code, value: Code, tied: Code, figure: Figure): Code {
+  const others = code`(${tied} > 1 ? ${text(", tied with ", number(code`${tied} - 1`), " more")} : "")`;
+  return call("Metric", title, label, "plain", text(`${figure.label}: `, formatted(value, figure.format), others));
 }
 
 /** One query of single figures over the rows in scope. Parts of the screen add what they need before it is written. */
@@ -47,7 +57,7 @@ export class Totals {
 }
 
 /** The first `limit` rows themselves, in the order that `by` gives. */
-export function rowsCard(
+export function rowsSection(
   scope: Scope,
   totals: Totals,
   limit: number,
@@ -80,5 +90,5 @@ export function rowsCard(
   const some = text(`The ${by?.first ?? "first"} ${limit} of `, number(all));
   const extent = code`(${all} > ${limit} ? ${some} : ${text("All ", number(all))})`;
   const narrowed = shown.length < fields.length ? ", with some of the columns. Sources has them all." : undefined;
-  return scope.program.define("rowsCard", card("Rows", text(extent, narrowed), call("Table", columns)));
+  return scope.program.define("listing", section("Rows", text(extent, narrowed), call("Table", columns)));
 }

@@ -3,10 +3,10 @@ import { dayOf, shifted, startOf } from "../calendar.ts";
 import { MOST_PERIODS } from "../check-outline.ts";
 import { capital, spoken } from "../names.ts";
 import type { Field } from "../profile/profile.ts";
-import { BLANK, extentOf, type Grouping, groupsQuery } from "./breakdown.ts";
+import { extentOf, type Grouping, groupingOf, groupsQuery, perKey, valueOrZero } from "./breakdown.ts";
 import { number, type Totals } from "./parts.ts";
 import { type Code, call, code, type Result, text } from "./program.ts";
-import { direction, type Figure, type Scope } from "./scope.ts";
+import { cellOf, direction, type Figure, type Scope } from "./scope.ts";
 
 export type Timing = { field: Field; grain: Grain };
 
@@ -16,13 +16,18 @@ function periodLabel(grain: Grain, start: string): string {
   return grain === "year" || grain === "month" ? `substr(${start}, 1, ${grain === "year" ? 4 : 7})` : start;
 }
 
-export const periodsOf = ({ field, grain }: Timing): Grouping => ({
-  name: grain,
-  key: startOf(grain, dayOf(field)),
-  label: `coalesce(${periodLabel(grain, "grp")}, '${BLANK}')`,
+const periodKey = ({ field, grain }: Timing): string => startOf(grain, dayOf(field));
+
+/** Every period is a group, with or without rows, so the quietest month can be one in which nothing happened. */
+export const periodsOf = (timing: Timing): Grouping => ({
+  name: timing.grain,
+  label: periodLabel(timing.grain, "grp"),
+  select: (scope, figure) =>
+    `WITH RECURSIVE ${calendar(scope, timing)}, found AS (${perKey(scope, figure, periodKey(timing))}) ` +
+    `SELECT start AS grp, ${valueOrZero(figure)} AS value, coalesce(n, 0) AS n FROM periods LEFT JOIN found ON grp = start`,
 });
 
-export const periodTitle = ({ field, grain }: Timing): string =>
+const periodTitle = ({ field, grain }: Timing): string =>
   field.clock === "year" ? capital(spoken(field.name)) : `${capital(spoken(field.name))}, by ${grain}`;
 
 /**
@@ -44,9 +49,8 @@ function calendar(scope: Scope, { field, grain }: Timing): string {
   const tightest = (fn: string, all: string[]) => (all.length > 1 ? `${fn}(${all.join(", ")})` : all[0]);
   const { program } = scope;
 
-  const end = (fn: string) => `(SELECT ${fn}(${dayOf(field)}) FROM ${scope.table})`;
-  const from = [end("min"), ...bounds(">", 1)];
-  const to = [end("max"), ...bounds("<", -1)];
+  const from = ["first_day", ...bounds(">", 1)];
+  const to = ["last_day", ...bounds("<", -1)];
   const allowed = [...years.map((year) => `${year}-01-01`).map((day) => program.param(day)), ...days];
   if (allowed.length > 0) {
     from.push(tightest("min", allowed) ?? "");
@@ -61,23 +65,23 @@ function calendar(scope: Scope, { field, grain }: Timing): string {
     ...days.map((day) => `start = ${startOf(grain, day)}`),
   ];
   return (
-    `span AS MATERIALIZED (SELECT ${tightest("max", from)} AS earliest, ${tightest("min", to)} AS latest), ` +
+    `span AS MATERIALIZED (SELECT ${tightest("max", from)} AS earliest, ${tightest("min", to)} AS latest ` +
+    `FROM (SELECT min(${dayOf(field)}) AS first_day, max(${dayOf(field)}) AS last_day FROM ${scope.table})), ` +
     `steps(start) AS (SELECT ${startOf(grain, "earliest")} FROM span WHERE earliest <= latest ` +
     `UNION ALL SELECT ${shifted("start", 1, grain)} FROM steps, span WHERE ${shifted("start", 1, grain)} <= latest), ` +
     `periods AS (SELECT start FROM steps${wanted.length > 1 ? ` WHERE ${wanted.join(" OR ")}` : ""})`
   );
 }
 
-const valueOrZero = (figure: Figure): string => (figure.zeroWhenEmpty ? "iif(n IS NULL, 0, value)" : "value");
-
-/** The figure for each period, in order. */
+/** The figure for each period, in order. Each row also names the top period. */
 export function trendQuery(scope: Scope, figure: Figure, timing: Timing): Result {
+  const { label, select } = periodsOf(timing);
   return scope.program.query(
     "trend",
-    `WITH RECURSIVE ${calendar(scope, timing)}, ` +
-      `found AS (SELECT ${periodsOf(timing).key} AS grp, ${figure.sql} AS value, count(*) AS n ${scope.from()} GROUP BY 1) ` +
-      `SELECT ${periodLabel(timing.grain, "start")} AS label, ${valueOrZero(figure)} AS value, coalesce(n, 0) AS n ` +
-      "FROM periods LEFT JOIN found ON grp = start ORDER BY start",
+    `SELECT ${label} AS label, value, n, first_value(${label}) OVER best AS top_label, ` +
+      `first_value(value) OVER best AS top_value, first_value(tied) OVER best AS top_tied ` +
+      `FROM (SELECT *, count(*) OVER (PARTITION BY value) AS tied FROM (${select(scope, figure)})) ` +
+      `WINDOW best AS (ORDER BY value ${direction(figure)} NULLS LAST, grp) ORDER BY grp`,
     MOST_PERIODS,
   );
 }
@@ -110,16 +114,19 @@ export function trendNote(totals: Totals, { field }: Timing): Code {
 export function groupLines(
   scope: Scope,
   figure: Figure,
-  grouping: Grouping,
+  field: Field,
   timing: Timing,
   rank: NonNullable<Outline["rank"]>,
-): { chart: Code; extent: Code; groups: Result } {
+): { chart: Code; extent: Code } {
+  const grouping = groupingOf(field);
   const groups = groupsQuery(scope, figure, grouping, rank);
+  const order = `value ${direction(figure, rank.order)} NULLS LAST, grp NULLS LAST`;
   const lines = scope.program.query(
     "lines",
     `WITH RECURSIVE ${calendar(scope, timing)}, ` +
-      `kept AS (SELECT ${grouping.key} AS grp, ${figure.sql} AS whole ${scope.from()} GROUP BY 1 ORDER BY 2 ${direction(figure, rank.order)} NULLS LAST, 1 NULLS LAST LIMIT ${rank.n}), ` +
-      `found AS (SELECT ${grouping.key} AS part, ${periodsOf(timing).key} AS period, ${figure.sql} AS value, count(*) AS n ${scope.from()} GROUP BY 1, 2) ` +
+      `kept AS (SELECT grp FROM (${grouping.select(scope, figure)}) ORDER BY ${order} LIMIT ${rank.n}), ` +
+      `found AS (SELECT ${cellOf(field)} AS part, ${periodKey(timing)} AS period, ${figure.sql} AS value, count(*) AS n ` +
+      `${scope.from()} GROUP BY 1, 2) ` +
       `SELECT ${grouping.label} AS line, ${periodLabel(timing.grain, "start")} AS label, ${valueOrZero(figure)} AS value ` +
       "FROM periods CROSS JOIN kept LEFT JOIN found ON period = start AND part IS grp ORDER BY start",
     MOST_PERIODS,
@@ -133,5 +140,5 @@ export function groupLines(
   );
   const labels = code`${pointsOf(groups.first("label"))}.label`;
   const chart = call("LineChart", labels, series, "linear", periodTitle(timing), figure.axis);
-  return { chart, extent: extentOf(groups, grouping, rank), groups };
+  return { chart, extent: extentOf(groups, grouping, rank) };
 }

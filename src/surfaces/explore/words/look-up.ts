@@ -28,7 +28,11 @@ export async function lookUp(sql: RunSql, profile: Profile, runs: Token[][]): Pr
       WHERE ${tests.join(" OR ")} ORDER BY ${tests[0]} DESC, length(${column}) LIMIT ${MOST_VALUES})`;
   });
   const columns = fields.map(({ name }) => quoteName(name));
-  const anywhere = columns.flatMap((column) => patterns.map((_, n) => `${column} LIKE :w${n}`)).join(" OR ");
+  // A pattern that holds another finds no row of its own.
+  const needed = patterns.flatMap((text, n) =>
+    patterns.some((other) => other !== text && text.includes(other)) ? [] : n,
+  );
+  const anywhere = columns.flatMap((column) => needed.map((n) => `${column} LIKE :w${n}`)).join(" OR ");
   const found = await sql({
     sql: `WITH hits AS MATERIALIZED (SELECT ${columns.join(", ")} FROM ${tableName(profile.source, profile.table.name)}
       WHERE ${anywhere}) ${selects.join(" UNION ALL ")}`,

@@ -14,7 +14,34 @@ export const nameOf = (name: string): Name => ({ key: stem(keyOf(name)), words: 
 export const isCommon = ({ key, quoted }: Token): boolean =>
   !quoted && (FILLER.has(key) || KEYWORDS.has(key) || GRAINS.has(key));
 
+/** A run of tokens, with what every comparison needs of it. A wide table has thousands of comparisons for each. */
+export type Span = {
+  tokens: Token[];
+  key: string;
+  root: string;
+  /** The tokens that are not filler. Empty when filler stands at an end, where it is no part of a name. */
+  telling: Token[];
+  /** Which tokens are common words. */
+  common: boolean[];
+};
+
+export function spanOf(tokens: Token[]): Span {
+  const key = stem(tokens.map((token) => token.key).join(""));
+  const isRagged = [tokens[0], tokens.at(-1)].some((edge) => FILLER.has(edge?.key ?? ""));
+  const telling = isRagged ? [] : tokens.filter((token) => !FILLER.has(token.key));
+  return { tokens, key, root: root(key), telling, common: tokens.map(isCommon) };
+}
+
+const knownFits = new WeakMap<Token, Map<string, number>>();
+
 function wordFit(token: Token, word: string): number {
+  const known = knownFits.get(token) ?? new Map<string, number>();
+  if (known.size === 0) knownFits.set(token, known);
+  if (!known.has(word)) known.set(word, compareWords(token, word));
+  return known.get(word) ?? 0;
+}
+
+function compareWords(token: Token, word: string): number {
   if (token.stem === word) return 1;
   if (isCommon(token)) return 0;
   if (root(token.stem) === root(word)) return 0.9;
@@ -24,17 +51,19 @@ function wordFit(token: Token, word: string): number {
 }
 
 /** How well these tokens, in any order, name a table or column: from `WHOLE_NAME` down to zero. */
-export function nameFit(tokens: Token[], name: Name): number {
-  const key = stem(tokens.map((token) => token.key).join(""));
+export function nameFit({ tokens, key, telling, common }: Span, name: Name): number {
   if (key === name.key) return WHOLE_NAME;
-  if ([tokens[0], tokens.at(-1)].some((edge) => FILLER.has(edge?.key ?? ""))) return 0;
+  const [first] = telling;
+  if (!first) return 0;
+  const mistyped = !common.includes(true) && isTypoOf(key, name.key) ? 0.85 : 0;
+  if (telling.length > name.words.length || !name.words.some((word) => wordFit(first, word))) return mistyped;
 
   const left = [...name.words];
   let fit = 1;
-  for (const token of tokens.filter(({ key }) => !FILLER.has(key))) {
+  for (const token of telling) {
     const fits = left.map((word) => wordFit(token, word));
     const best = Math.max(0, ...fits);
-    if (best === 0) return !tokens.some(isCommon) && isTypoOf(key, name.key) ? 0.85 : 0;
+    if (best === 0) return mistyped;
     left.splice(fits.indexOf(best), 1);
     fit = Math.min(fit, best);
   }

@@ -2,7 +2,7 @@ import { fold } from "../../../mirror/search/terms.ts";
 import { isTypoOf, keyOf, nameWords, root, stem } from "../names.ts";
 import { CLIPPED_AT, type Field } from "../profile/profile.ts";
 import type { Value } from "../profile/roles.ts";
-import { isCommon } from "./match-names.ts";
+import type { Span } from "./match-names.ts";
 import { placeAlias } from "./places.ts";
 import type { Token } from "./tokens.ts";
 
@@ -14,6 +14,8 @@ type Vocabulary = {
   aliases: Map<string, Value[]>;
   /** By stem, the values that hold that word. */
   words: Map<string, string[]>;
+  /** What may be matched loosely. Empty when there are so many values that some would fit by chance. */
+  loose: { key: string; root: string; values: Value[] }[];
 };
 
 const WORD = /[\p{L}\p{N}\p{M}]+/gu;
@@ -29,7 +31,7 @@ function add<T>(map: Map<string, T[]>, key: string, item: T): void {
 function vocabularyOf(field: Field): Vocabulary {
   const known = vocabularies.get(field);
   if (known) return known;
-  const vocabulary: Vocabulary = { whole: new Map(), aliases: new Map(), words: new Map() };
+  const vocabulary: Vocabulary = { whole: new Map(), aliases: new Map(), words: new Map(), loose: [] };
   const columnWords = nameWords(field.name);
   for (const { value } of field.type === "text" && !field.clock ? field.values : []) {
     const text = String(value);
@@ -38,14 +40,21 @@ function vocabularyOf(field: Field): Vocabulary {
     const alias = field.values.length <= FEW_ENOUGH_FOR_TYPOS && placeAlias(columnWords, text);
     if (alias) add(vocabulary.aliases, stem(keyOf(alias)), value);
   }
+  if (vocabulary.whole.size <= FEW_ENOUGH_FOR_TYPOS) {
+    vocabulary.loose = [...vocabulary.whole, ...vocabulary.aliases].map(([key, values]) => ({
+      key,
+      root: root(key),
+      values,
+    }));
+  }
   vocabularies.set(field, vocabulary);
   return vocabulary;
 }
 
 /** How these tokens, typed as `typed`, match the values of one text column. `isPlace`: they end an "in …". */
-export function matchValue(tokens: Token[], typed: string, field: Field, isPlace: boolean): ValueMatch | undefined {
-  const { whole, aliases, words } = vocabularyOf(field);
-  const key = stem(tokens.map((token) => token.key).join(""));
+export function matchValue(span: Span, typed: string, field: Field, isPlace: boolean): ValueMatch | undefined {
+  const { whole, aliases, words, loose } = vocabularyOf(field);
+  const { tokens, key, common } = span;
   // Among equal matches, a column of few values is likelier meant: "Georgia" is a state before it is a town.
   const prior = 0.04 / (1 + Math.log10(1 + field.values.length));
 
@@ -58,12 +67,12 @@ export function matchValue(tokens: Token[], typed: string, field: Field, isPlace
     const alike = found.filter((value) => signs(value) === signs(typed));
     const values = alike.length > 0 ? alike : found;
     // "in" and "or" are words, but "IN" and "OR" may be codes.
-    const meant = isPlace || !tokens.every(isCommon) || /^\p{Lu}{2,}$/u.test(typed);
+    const meant = isPlace || common.includes(false) || /^\p{Lu}{2,}$/u.test(typed);
     return { field, values, fit: meant ? 1.01 + prior : field.values.length <= 12 && typed.length > 2 ? 0.95 : 0.1 };
   }
 
   const [first] = tokens;
-  if (!first || isCommon(first) || isCommon(tokens.at(-1) ?? first) || key.length < 2) return undefined;
+  if (!first || common[0] || common.at(-1) || key.length < 2) return undefined;
   const holders = (words.get(first.stem) ?? []).flatMap((value) => {
     const part = partOf(value, tokens);
     return part ? { value, part } : [];
@@ -75,9 +84,8 @@ export function matchValue(tokens: Token[], typed: string, field: Field, isPlace
     return { field, part, values, fit: 0.5 + prior + 0.05 * Math.min(1, holders.length / 20) };
   }
 
-  if (whole.size > FEW_ENOUGH_FOR_TYPOS) return undefined;
-  const near = [...whole, ...aliases].find(([known]) => isTypoOf(key, known) || root(key) === root(known));
-  return near && { field, values: near[1], fit: 0.48 + prior };
+  const near = loose.find((known) => known.root === span.root || isTypoOf(key, known.key));
+  return near && { field, values: near.values, fit: 0.48 + prior };
 }
 
 /** The stretch of a value that spells these tokens. */

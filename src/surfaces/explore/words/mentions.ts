@@ -3,7 +3,7 @@ import { isTypoOf, stem } from "../names.ts";
 import { timesOf } from "../profile/picks.ts";
 import type { Field, Profile } from "../profile/profile.ts";
 import { FILLER, GRAINS, KEYWORDS, type Keyword, SYNONYMS, type Synonym } from "./lexicon.ts";
-import { isCommon, nameFit, nameOf, synonymFit, WHOLE_NAME } from "./match-names.ts";
+import { isCommon, nameFit, nameOf, spanOf, synonymFit, WHOLE_NAME } from "./match-names.ts";
 import { matchValue, type ValueMatch } from "./match-values.ts";
 import { type Period, periodOf } from "./periods.ts";
 import type { Token } from "./tokens.ts";
@@ -75,6 +75,7 @@ function spanReader(words: string, all: Token[], profile: Profile): (tokens: Tok
 
   function read(tokens: Token[]): Mention {
     const [first] = tokens as [Token];
+    const span = spanOf(tokens);
     const last = tokens.at(-1) ?? first;
     const single = tokens.length === 1;
     const text = single ? first.text : words.slice(first.at, last.at + last.text.length);
@@ -83,24 +84,26 @@ function spanReader(words: string, all: Token[], profile: Profile): (tokens: Tok
     const spelled =
       single || tokens.every(({ key, text }) => /[\p{L}\p{N}+]|^-$/u.test(key) && !/^[-$€£]\d/.test(text));
 
-    const named = columns
+    // A long run with a word that this table does not know at all is neither a name nor a value.
+    const possible = tokens.length <= 3 || tokens.every((token) => !strangers.has(token));
+    const named = (possible ? columns : [])
       .map(({ field, name }) => {
-        const [fit, meant] = [spelled ? nameFit(tokens, name) : 0, synonymFit(tokens, name, field.role === "measure")];
+        const [fit, meant] = [spelled ? nameFit(span, name) : 0, synonymFit(tokens, name, field.role === "measure")];
         return { field, direct: fit >= meant, fit: Math.max(fit, meant) };
       })
       .filter(({ fit }) => fit > 0)
       .sort((a, b) => b.fit - a.fit);
     const [previous, next] = [all[all.indexOf(first) - 1], all[all.indexOf(last) + 1]];
     const isPlace = /^(in|from|the)$/.test(previous?.key ?? "") && (!next || next.key === "by");
-    const values = (spelled ? texts : [])
-      .flatMap((field) => matchValue(tokens, text, field, isPlace) ?? [])
+    const values = (spelled && possible ? texts : [])
+      .flatMap((field) => matchValue(span, text, field, isPlace) ?? [])
       .sort((a, b) => b.fit - a.fit);
     const keyword = KEYWORDS.get(phrase);
     const slip = single && !keyword && !isCommon(first) ? mistypedKeyword(phrase) : undefined;
     const grain = single && !first.quoted ? GRAINS.get(first.stem) : undefined;
     const period = lastDay && phrase ? periodOf(tokens, lastDay, year) : undefined;
     const number = single ? first.number : undefined;
-    const tableFit = nameFit(tokens, table);
+    const tableFit = nameFit(span, table);
     const isFiller = single && FILLER.has(phrase);
 
     const fits: [Kind, number][] = [
@@ -119,6 +122,8 @@ function spanReader(words: string, all: Token[], profile: Profile): (tokens: Tok
     const mention = { kind, fit, tokens, text, lead: [], values, grain, period, number, synonym };
     return { ...mention, columns: named.map(({ field }) => field), keyword: keyword ?? slip };
   }
+
+  const strangers = new Set(all.filter((token) => read([token]).kind === "unknown"));
 
   return (tokens) => {
     const mention = read(tokens);
