@@ -137,11 +137,13 @@ test("a histogram keeps every row, its outliers and blanks too", async () => {
     weights.map((weight, id) => ({ id, weight })),
   );
 
-  const [table] = (await app.show("distribution of weight")).tables;
+  const { tables, charts } = await app.show("distribution of weight");
+  const [table] = tables;
 
   expect(table.Weight.slice(0, 2)).toEqual(["under 1", "1 to <2"]);
   expect(table.Weight.slice(-2)).toEqual(["10 and up", "(blank)"]);
   expect(table.Parcels).toEqual([31, ...Array(9).fill(30), 1, 1]);
+  expect(charts[0]?.labels).toEqual(table.Weight.slice(0, -1));
 });
 
 test("spending in a ledger of signed amounts leaves income out and ranks the largest first", async () => {

@@ -5,7 +5,7 @@ import type { Field } from "../profile/profile.ts";
 import { isNumeric } from "../profile/roles.ts";
 import { plural } from "./labels.ts";
 import { card, figureColumn, number, section } from "./parts.ts";
-import { type Code, call, code, type Result, text } from "./program.ts";
+import { type Code, call, code, type Result, resultOf, text } from "./program.ts";
 import { cellOf, direction, type Figure, type Scope } from "./scope.ts";
 
 /** What is grouped by. */
@@ -112,8 +112,13 @@ export function histogram(scope: Scope, figure: Figure, field: Field): Code[] {
       "FROM (SELECT band FROM steps UNION SELECT grp FROM found) LEFT JOIN found ON grp IS band ORDER BY band NULLS LAST",
   );
   const grouping = groupingOf(field);
+  // Blanks are no place on the scale, and could dwarf every band. The table keeps them.
+  const onScale = resultOf(scope.program.define("scale", call("@Filter", groups.rows, "label", "!=", BLANK)));
   return [
-    scope.program.define("chart", card(`By ${grouping.name}`, "In bands", bars(groups, figure, grouping, true))),
+    scope.program.define(
+      "chart",
+      card(`By ${grouping.name}`, "Rows that have a value, in bands", bars(onScale, figure, grouping, true)),
+    ),
     scope.program.define("figures", section("Figures", undefined, groupsTable(scope, groups, figure, grouping))),
   ];
 }

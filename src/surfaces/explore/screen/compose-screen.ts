@@ -60,7 +60,7 @@ export function composeScreen(outline: Outline, profile: Profile): { title: stri
     "l",
   );
   totals.write();
-  return { title: filters ? `${heading}, ${filters}` : heading, lang: program.finish(root) };
+  return { title: filters ? `${heading} where ${filters}` : heading, lang: program.finish(root) };
 }
 
 function answer(scope: Scope, totals: Totals, figure: Figure, { groupBy, time, rank }: Outline): Screen {
@@ -69,8 +69,10 @@ function answer(scope: Scope, totals: Totals, figure: Figure, { groupBy, time, r
   const metrics = [figureMetric(scope, totals, figure), figure.field && countMetric(scope, totals)];
   let detail: Screen;
   if (field && timing) detail = groupsOverTime(scope, totals, figure, field, timing, rank);
-  else if (field && needsBands(field) && !rank) detail = { metrics: [], cards: histogram(scope, figure, field) };
-  else if (field) detail = breakdown(scope, figure, groupingOf(field), rank);
+  else if (field && needsBands(field) && !rank) {
+    const average = figureMetric(scope, totals, scope.figure({ fn: "avg", column: field.name }));
+    detail = { metrics: [average], cards: histogram(scope, figure, field) };
+  } else if (field) detail = breakdown(scope, figure, groupingOf(field), rank);
   else if (timing && rank) detail = breakdown(scope, figure, periodsOf(timing), rank, trendNote(totals, timing));
   else if (timing) detail = overTime(scope, totals, figure, timing);
   else detail = behindFigure(scope, totals, figure, rank);

@@ -35,10 +35,10 @@ export function filtersLabel(filters: Filter[], profile: Profile): string {
     const previous = filters[i - 1]?.column === column ? filters[i - 1] : undefined;
     const text = valueLabel(value, field, op);
     const verb = op === "year" ? "in" : op === "contains" ? op : (field.clock ? TIMES : SIGNS)[op];
-    if (!previous) said.push(`${spoken(column)} ${verb} ${text}`);
+    if (!previous) said.push(`${spoken(column)} ${/^(is|contains)/.test(verb) ? verb : `is ${verb}`} ${text}`);
     else said.push(`${said.pop()} ${previous.op === op ? "or" : field.clock ? verb : `and ${verb}`} ${text}`);
   }
-  return said.join(", ");
+  return said.join(" and ");
 }
 
 function valueLabel(value: Filter["value"], field: Field, op: Filter["op"]): string {

@@ -40,11 +40,13 @@ export const text = (...parts: (string | Code | undefined)[]): Code =>
 /** A query's result: whole columns, and the cells of its first row. */
 export type Result = { rows: Code; column(name: string): Code; first(name: string): Code };
 
-export const resultNamed = (name: string): Result => ({
-  rows: new Code(`${name}.rows`),
-  column: (column) => new Code(`${name}.rows.${column}`),
-  first: (column) => new Code(`${name}.rows[0].${column}`),
+export const resultOf = (rows: Code): Result => ({
+  rows,
+  column: (column) => new Code(`${rows.source}.${column}`),
+  first: (column) => new Code(`${rows.source}[0].${column}`),
 });
+
+export const resultNamed = (query: string): Result => resultOf(new Code(`${query}.rows`));
 
 export class Program {
   private readonly layout: string[] = [];
