@@ -17,13 +17,13 @@ export function asksAbout(profile: Profile): string[] {
   const breakdowns = breakdownsOf(profile);
   const few = breakdowns.filter(({ values }) => values.length <= 12);
   const many = breakdowns.find(({ values }) => values.length > 12);
-  const total = summed ? measureLabel("sum", summed, rows) : `number of ${rows}`;
+
   const filter = few[1] ?? many ?? few[0];
   const value = filter?.values[0]?.value;
 
   return [
-    time && `${summed ? `${total} of ${rows}` : rows} by ${fittingGrain(time, [])}`,
-    many && `top 10 ${plural(spoken(many.name))} by ${time ? `number of ${rows}` : total}`,
+    time && `${summed ? `${measureLabel("sum", summed, rows)} of ${rows}` : rows} by ${fittingGrain(time, [])}`,
+    many && `top 10 ${plural(spoken(many.name))} by number of ${rows}`,
     averaged && few[0] && `${measureLabel("avg", averaged, rows)} by ${spoken(few[0].name)}`,
     filter && typeof value === "string" && `${rows} where ${spoken(filter.name)} is ${value}`,
     few[0] && `${rows} by ${spoken((few[2] ?? few[0]).name)}`,
