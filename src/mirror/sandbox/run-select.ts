@@ -123,7 +123,7 @@ function collect(
       ?.tables.find(({ name }) => name === head.table);
     const origin = table?.columns.find(({ name }) => name === head.column);
     const values = rows.map((row) => row[i]);
-    return { ...origin, name: names[i] ?? head.name, type: resultType(values, origin?.type) };
+    return { name: names[i] ?? head.name, type: resultType(values, origin?.type) };
   });
   return { columns, cut, rows: rows.map((row) => row.map((value, i) => decodeValue(value, columns[i]?.type))) };
 }

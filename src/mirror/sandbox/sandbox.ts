@@ -5,6 +5,7 @@ import type { ReadResult, SqlArgs } from "../../contract/read.ts";
 import type { Source } from "../../contract/source.ts";
 import { wallClock } from "../../lang/formats.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import { describeColumns, lineageWarnings, traceLineage, unlessUnsure } from "../analysis/lineage.ts";
 import { explainFault, explainKill } from "./explain-fault.ts";
 import type { SqlJob, TableRef } from "./protocol.ts";
 import { runnerPool } from "./runner-pool.ts";
@@ -82,13 +83,18 @@ export function openSandbox(workspace: Workspace): Sandbox {
     }
     const total = reply.cut ? await count(job, signal) : reply.rows.length;
     const ownLimit = outerLimit(tokens, job.params);
+    const tables = named.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, source: slug })));
+    const lineage = traceLineage(job.sql, tables, { params: args.params ?? {} });
+    const columns = (lineage && unlessUnsure(() => describeColumns(lineage, reply.columns))) ?? reply.columns;
+    const warnings = (lineage && unlessUnsure(() => lineageWarnings(lineage, columns))) ?? [];
+    if (reply.cut === "bytes") warnings.push({ code: "too_large", message: `The rows stop at ${sizeLimit}.` });
     return ok({
       rows: reply.rows.map((row) => Object.fromEntries(reply.columns.map(({ name }, i) => [name, row[i]]))),
-      columns: reply.columns,
+      columns,
       total,
       truncated: reply.cut !== undefined,
       ...(ownLimit !== undefined && total !== null && total >= ownLimit && { limited: true }),
-      ...(reply.cut === "bytes" && { warnings: [{ code: "too_large", message: `The rows stop at ${sizeLimit}.` }] }),
+      ...(warnings.length > 0 && { warnings }),
       tables: reply.tables,
     });
   };

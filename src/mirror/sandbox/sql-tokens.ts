@@ -9,7 +9,7 @@ export type SqlToken = {
 };
 
 const TOKEN =
-  /\s+|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|('(?:[^']|'')*'?)|("(?:[^"]|"")*"?|`(?:[^`]|``)*`?|\[[^\]]*\]?)|(\d+\.?\d*(?:[eE][+-]?\d+)?|\.\d+)|:([\w\u0080-\uffff]+)|([A-Za-z_\u0080-\uffff][\w$\u0080-\uffff]*)|(\|\||->>?|[<>!=]=|<>|[\s\S])/g;
+  /\s+|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|('(?:[^']|'')*'?)|("(?:[^"]|"")*"?|`(?:[^`]|``)*`?|\[[^\]]*\]?)|(0[xX][\da-fA-F_]+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][+-]?\d+)?)|[:@$]([\w\u0080-\uffff]+)|([A-Za-z_\u0080-\uffff][\w$\u0080-\uffff]*)|(\|\||->>?|[<>!=]=|<>|<<|>>|[\s\S])/g;
 
 const unquote = (text: string): string => text.slice(1, -1).replaceAll(text.charAt(0).repeat(2), text.charAt(0));
 
@@ -24,7 +24,7 @@ export function sqlTokens(sql: string): SqlToken[] {
     if (symbol === ")") depth--;
     if (string) add("string", unquote(string));
     else if (name) add("name", unquote(name));
-    else if (number) add("number", number);
+    else if (number) add("number", number.replaceAll("_", ""));
     else if (parameter) add("parameter", parameter);
     else if (word) add("word", word.toLowerCase());
     else if (symbol) add("symbol", symbol);
