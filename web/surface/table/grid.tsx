@@ -25,15 +25,21 @@ const CELL_PADDING = 26;
 const WIDEST = 360;
 
 function widthOf({ label, values, kind, show, padding = 0 }: GridColumn): number {
-  const header = Math.min(textWidth(label, 12) + 16, WIDEST);
+  // On a phone, one column of text must not fill the whole view.
+  const most = kind === "number" ? WIDEST : Math.min(WIDEST, window.innerWidth * 0.55);
+  const header = Math.min(textWidth(label, 12) + 16, most);
   const sample = sampleOf(values);
   // A clipped figure is a wrong figure, so the largest and the smallest are always measured.
   const numbers = kind === "number" ? values.map(Number).filter(Number.isFinite) : [];
   if (numbers.length > 0) sample.push(Math.min(...numbers), Math.max(...numbers));
   const longest = sample.map(show).sort((a, b) => b.length - a.length);
   const widths = longest.slice(0, 12).map((text) => textWidth(text.slice(0, 80), kind === "json" ? 15 : 13));
-  return Math.ceil(Math.min(Math.max(header, ...widths), WIDEST)) + CELL_PADDING + padding;
+  return Math.ceil(Math.min(Math.max(header, ...widths), most)) + CELL_PADDING + padding;
 }
+
+/** The padding that the style sheet adds to text after figures. */
+const indentAt = (columns: GridColumn[], place: number): number =>
+  columns[place - 1]?.kind === "number" && columns[place]?.kind !== "number" ? 12 : 0;
 
 /** Figures start with the largest, and text from A. A third press restores the given order. */
 function nextSort({ key, kind }: GridColumn, sort: Sort | null | undefined): Sort | undefined {
@@ -51,7 +57,7 @@ export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...give
   const [opened, setOpened] = useState<{ columns: GridColumn[]; label: string; value: unknown }>();
   const sort = given.onSort ? given.sort : ownSort;
 
-  const widths = useMemo(() => columns.map(widthOf), [columns]);
+  const widths = useMemo(() => columns.map((column, place) => widthOf(column) + indentAt(columns, place)), [columns]);
   const sortBy = given.onSort ? undefined : columns.find(({ key }) => key === ownSort?.column);
   const order = useMemo(
     () => sortBy && ownSort && sortedRows(sortBy.values, rowCount, ownSort.direction),
@@ -135,7 +141,7 @@ export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...give
                 <tr key={row} aria-rowindex={first + offset + 2}>
                   {columns.map((column, place) => (
                     <td key={column.key} data-kind={column.kind}>
-                      {cell(column, row, widths[place] ?? 0)}
+                      {cell(column, row, (widths[place] ?? 0) - indentAt(columns, place))}
                     </td>
                   ))}
                 </tr>
