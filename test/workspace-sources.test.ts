@@ -55,6 +55,8 @@ test("a file dropped on a table can extend it, and a broken one changes nothing"
 
   await page.getByRole("dialog").waitFor({ state: "detached" });
   await drop(page, place.file("cut.json", '[{"sku":'));
+  expect(await page.getByRole("radio", { name: "Import as a new table" }).isChecked()).toBe(true);
+  await page.getByRole("radio", { name: "Replace stock.stock" }).check();
   await button(page, "Import").click();
   expect(await page.getByRole("alert").innerText()).toContain("cut.json");
   await page.reload();
@@ -107,12 +109,12 @@ test("the table browser pages, sorts and filters the whole table, and keeps it a
   await expect.poll(() => cells(page)).toContainEqual(["unit price", "Whole number", ""]);
 });
 
-test("a file that breaks on disk keeps its rows on the page, marked stale with the cause", async () => {
+test("a file that breaks on disk keeps its rows on the page, marked out of date with the cause", async () => {
   const { page, place, visit } = await openWorkspace({ files: { "staff.json": '[{"name":"Ada"}]' } });
   await visit("/sources/shop/staff");
   await expect.poll(() => cells(page)).toEqual([["Ada"]]);
   place.file("shop/staff.json", '[{"name":');
   expect(await page.getByRole("alert").innerText()).toContain("staff.json");
-  await page.getByText("Stale", { exact: true }).waitFor();
+  await page.getByText("Out of date", { exact: true }).waitFor();
   expect(await cells(page)).toEqual([["Ada"]]);
 });

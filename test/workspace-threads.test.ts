@@ -50,7 +50,7 @@ test("a dropped file, asked about and saved, reopens with next week's values and
   await drop(page, place.file("orders.csv", ORDERS));
   await page.waitForURL("**/sources/orders/orders");
 
-  await page.getByRole("link", { name: "Ask", exact: true }).click();
+  await page.getByRole("main").getByRole("link", { name: "Ask" }).click();
   await ask(page, "Which region sells most?");
   await expect.poll(() => cells(page)).toEqual(BEFORE);
   await button(page, "Send").waitFor();
@@ -103,7 +103,7 @@ test("a screen paints while it streams, and a reload in mid-turn loses nothing",
 
   await page.reload();
   await page.getByText("Where the money comes from").waitFor();
-  await page.getByText("Read shop.orders").click();
+  await page.getByText("3 rows from shop.orders").click();
   expect(await page.getByText(totals("shop")).isVisible()).toBe(true);
   const streamed = await page.locator(".sf-surface").elementHandle();
 

@@ -121,6 +121,7 @@ test("Settings keeps the theme, zone and limits, and says when the environment s
 
   await button(page, "Dark").click();
   await page.getByLabel("Time zone").selectOption("Pacific/Auckland");
+  await page.getByText("Sizes, rows").click();
   await page.getByLabel("Rows in a read, unless").fill("2");
   await button(page, "Save limits").click();
   await page.getByText("Limits saved.").waitFor();

@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { Link, useLocation } from "wouter";
 import type { Surface } from "../../src/contract/surface.ts";
-import { refresh, useAction } from "../queries.ts";
+import { refresh, useAction, useVerb } from "../queries.ts";
 import { FormDialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { ErrorNote } from "../ui/states.tsx";
@@ -9,9 +9,11 @@ import { ErrorNote } from "../ui/states.tsx";
 /** Saves a surface as an app, or leads to the app that it already belongs to. */
 export function SaveApp({ surface }: { surface: Surface }): ReactElement {
   const [naming, setNaming] = useState(false);
-  if (surface.app) {
+  // A thread keeps the surface as it was composed, which may be before it was saved.
+  const { app } = useVerb("surface", { id: surface.id }).data?.surface ?? surface;
+  if (app) {
     return (
-      <Link className="button compact" href={`/apps/${surface.app.slug}`}>
+      <Link className="button compact" href={`/apps/${app.slug}`}>
         <Icon name="app" /> Open app
       </Link>
     );

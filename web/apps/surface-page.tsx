@@ -1,4 +1,5 @@
 import type { ReactElement } from "react";
+import { AskBox } from "../ask/ask-box.tsx";
 import { orToast, useAsk } from "../ask/use-ask.ts";
 import { useVerb } from "../queries.ts";
 import { SurfaceView } from "../surface/surface-view.tsx";
@@ -10,7 +11,10 @@ export default function SurfacePage({ id }: { id: string }): ReactElement {
   const shown = useVerb("surface", { id });
   const ask = useAsk({ app: shown.data?.surface.app?.slug });
   return (
-    <Page title={shown.data?.surface.title ?? "Screen"}>
+    <Page
+      title={shown.data?.surface.title ?? "Screen"}
+      footer={shown.data && <AskBox placeholder="Ask about your data" ask={ask} />}
+    >
       <Loaded query={shown}>
         {({ surface }) => (
           <SurfaceView

@@ -5,6 +5,8 @@ import type { Source } from "../../src/contract/source.ts";
 import { AppRow } from "../apps/app-row.tsx";
 import { useVerb } from "../queries.ts";
 import { FirstSource, useFirstRun } from "../sources/first-source.tsx";
+import { ImportProgress } from "../sources/import-progress.tsx";
+import { readableTables } from "../sources/readable-tables.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -14,6 +16,7 @@ import { Suggestions } from "./suggestions.tsx";
 import { orToast, useAsk } from "./use-ask.ts";
 
 const RECENT = 5;
+const SUGGESTED = 4;
 
 export default function HomePage(): ReactElement {
   const connected = useVerb("sources", {});
@@ -35,7 +38,7 @@ export default function HomePage(): ReactElement {
 function Asking({ sources }: { sources: Source[] }): ReactElement {
   const ask = useAsk();
   const model = useVerb("settings.show", {}).data?.model;
-  const tables = sources.flatMap((source) => source.tables);
+  const tables = readableTables(sources);
   const caption =
     model === null ? (
       <>
@@ -53,7 +56,8 @@ function Asking({ sources }: { sources: Source[] }): ReactElement {
   return (
     <>
       <AskBox placeholder="Ask about your data" ask={ask} caption={caption} autoFocus />
-      <Suggestions onPick={orToast(ask)} />
+      {sources.map(({ slug, progress }) => progress && <ImportProgress key={slug} progress={progress} />)}
+      <Suggestions most={SUGGESTED} onPick={orToast(ask)} />
       {credits.size > 0 && <p className="credit">Samples: {[...credits].join(" ")}</p>}
     </>
   );

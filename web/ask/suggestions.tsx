@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { useVerb } from "../queries.ts";
 import { Icon } from "../ui/icon.tsx";
 
-export function Suggestions({ onPick }: { onPick: (words: string) => void }): ReactNode {
-  const suggestions = useVerb("suggestions", {}).data?.suggestions ?? [];
+export function Suggestions({ most, onPick }: { most?: number; onPick: (words: string) => void }): ReactNode {
+  const suggestions = useVerb("suggestions", {}).data?.suggestions.slice(0, most) ?? [];
   if (suggestions.length === 0) return null;
   return (
     <section aria-label="Suggestions">

@@ -4,10 +4,12 @@ import { Link, useLocation } from "wouter";
 import { Outline } from "../../src/contract/explore.ts";
 import type { Source } from "../../src/contract/source.ts";
 import { address, parseJson, useQueryString } from "../address.ts";
+import { problemOf } from "../api.ts";
 import { SaveApp } from "../apps/save-app.tsx";
 import { Suggestions } from "../ask/suggestions.tsx";
 import { useVerb } from "../queries.ts";
 import { NoSources } from "../sources/no-sources.tsx";
+import { readableTables } from "../sources/readable-tables.ts";
 import { SurfaceView } from "../surface/surface-view.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Page } from "../ui/page.tsx";
@@ -49,6 +51,8 @@ function Explorer({ sources }: { sources: Source[] }): ReactElement {
   });
   const found = asked ? explored.data : undefined;
   const outline = edited ?? found?.outline;
+  // The refusal's own hint lists suggestions and tables, which the page shows as links.
+  const unmatched = !edited && problemOf(explored.error).code === "bad_input" && explored.error;
   const explore = (q: string): void => navigate(address("/explore", { q }));
 
   return (
@@ -75,7 +79,15 @@ function Explorer({ sources }: { sources: Source[] }): ReactElement {
           </p>
         )}
       </div>
-      <ErrorNote error={explored.error} />
+      {unmatched ? (
+        <Note
+          tone="warn"
+          title={unmatched.message}
+          detail="Use the name of a table or column, or start from one of these."
+        />
+      ) : (
+        <ErrorNote error={explored.error} />
+      )}
       {explored.isLoading && <Loading />}
       {found?.warnings.map(({ message }) => (
         <Note key={message} tone="warn" title={message} />
@@ -104,22 +116,16 @@ function Tables({ sources }: { sources: Source[] }): ReactElement {
   return (
     <section>
       <h2 className="section-title">Start from a table</h2>
-      {sources.flatMap(({ slug, tables }) =>
-        tables.map(({ name, rows }) => (
-          <Link
-            key={`${slug}.${name}`}
-            className="row"
-            href={address("/explore", { outline: { source: slug, table: name } })}
-          >
-            <Icon name="table" />
-            <span className="clip">
-              <span className="muted">{slug}.</span>
-              {name}
-            </span>
-            <span className="row-facts">{counted(rows, "row")}</span>
-          </Link>
-        )),
-      )}
+      {readableTables(sources).map(({ id, source: slug, name, rows }) => (
+        <Link key={id} className="row" href={address("/explore", { outline: { source: slug, table: name } })}>
+          <Icon name="table" />
+          <span className="clip">
+            <span className="muted">{slug}.</span>
+            {name}
+          </span>
+          <span className="row-facts">{counted(rows, "row")}</span>
+        </Link>
+      ))}
     </section>
   );
 }

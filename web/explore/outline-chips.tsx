@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { Grain, type Measure, type Outline, type OutlineChoices } from "../../src/contract/explore.ts";
 import type { Source } from "../../src/contract/source.ts";
+import { readableTables } from "../sources/readable-tables.ts";
 import { AddChip, Chip, ChipLabel, ChipPick, ChipValue } from "../ui/chips.tsx";
 import { FilterChips } from "../ui/filter-chips.tsx";
 
@@ -24,11 +25,9 @@ type Props = { outline: Outline; choices: OutlineChoices; sources: Source[]; onC
 
 export function OutlineChips({ outline, choices, sources, onChange }: Props): ReactElement {
   const { measure, groupBy, time, rank } = outline;
-  const tables = sources.flatMap(({ slug, tables }) =>
-    tables.map((table) => ({ id: `${slug}.${table.name}`, slug, table })),
-  );
+  const tables = readableTables(sources);
   const tableId = `${outline.source}.${outline.table}`;
-  const columns = tables.find(({ id }) => id === tableId)?.table.columns ?? [];
+  const columns = tables.find(({ id }) => id === tableId)?.columns ?? [];
   const measurable = (fn: Measure["fn"]): string[] =>
     fn === "distinct" ? columns.map(({ name }) => name) : choices.measures;
   const functions = FUNCTIONS.filter(({ value }) => value === "count" || measurable(value).length > 0);
@@ -42,7 +41,7 @@ export function OutlineChips({ outline, choices, sources, onChange }: Props): Re
   }
   function pickTable(picked: string): void {
     const found = tables.find(({ id }) => id === picked);
-    if (found) onChange({ source: found.slug, table: found.table.name, filters: [] });
+    if (found) onChange({ source: found.source, table: found.name, filters: [] });
   }
   function pickFunction(fn: Measure["fn"]): void {
     const column = measurable(fn).find((name) => name === measure?.column) ?? measurable(fn)[0];

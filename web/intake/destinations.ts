@@ -13,7 +13,7 @@ export async function destinationsFor(dropped: Dropped, page: string, sources: S
   const { files, folder } = dropped;
   const apart: Destination = {
     label: files.length === 1 ? "Import as a new table" : "Import as new tables",
-    detail: "In a source of its own. Nothing that you have changes.",
+    detail: "In a source of its own.",
     request: { name: slugFor(folder, sources) },
   };
   // A database shares no source.
@@ -33,7 +33,9 @@ export async function destinationsFor(dropped: Dropped, page: string, sources: S
   const likely = only && likelyTable(only.name, await only.slice(0, OPENING_BYTES).text(), candidates);
   const target = only && here && table ? { source: here, table } : likely;
   const together = source && (replaced.length > 0 ? !target : here) ? [into(source, replaced)] : [];
-  return [...(target ? replaceOrAppend(target) : []), ...together, apart];
+  const over = target ? replaceOrAppend(target) : [];
+  // The first answer is one key away, so it replaces rows only when the file resembles them.
+  return target?.table === likely?.table ? [...over, ...together, apart] : [apart, ...together, ...over];
 }
 
 function replaceOrAppend({ source, table }: Target): Destination[] {
@@ -41,7 +43,7 @@ function replaceOrAppend({ source, table }: Target): Destination[] {
   const id = `${source.slug}.${table.name}`;
   const rows = counted(table.rows, "row");
   return [
-    { label: `Replace ${id}`, detail: `The file takes the place of its ${rows}. Saved apps follow.`, request },
+    { label: `Replace ${id}`, detail: `The file takes the place of its ${rows}.`, request },
     { label: `Append to ${id}`, detail: `The file is added after its ${rows}.`, request: { ...request, append: true } },
   ];
 }

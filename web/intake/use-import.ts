@@ -41,7 +41,7 @@ export function useImport(files: File[], onDone: () => void): [Importing, (reque
       await uploadRest().finally(() => setSending(undefined));
       const known = (await call("sources", {})).sources.some(({ slug }) => slug === request.name);
       const { source } = await call("connect", files.length > 0 ? { ...request, uploads } : request);
-      await refresh("sources");
+      void refresh("sources");
       return { source, known };
     },
     onSuccess({ source, known }, request) {

@@ -46,7 +46,7 @@ export function LimitsForm({ limits }: { limits: Limits }): ReactElement {
           const { label, size } = unitOf(name);
           return (
             <label key={name} className="limit">
-              <span>{Limits.shape[name].description}</span>
+              <span>{Limits.shape[name].description?.replace(/bytes/i, label)}</span>
               <input
                 className="input"
                 type="number"
@@ -56,7 +56,6 @@ export function LimitsForm({ limits }: { limits: Limits }): ReactElement {
                 value={typed[name] ?? limits[name] / size}
                 onChange={({ target }) => setTyped({ ...typed, [name]: target.value })}
               />
-              <span className="muted">{label}</span>
             </label>
           );
         })}

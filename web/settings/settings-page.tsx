@@ -43,7 +43,10 @@ export default function SettingsPage(): ReactElement {
               <TimeZone current={timeZone} />
             </Setting>
             <Setting title="Limits" about="Work past a limit is refused at once.">
-              <LimitsForm limits={limits} />
+              <details className="limits">
+                <summary className="link">Sizes, rows, seconds and steps</summary>
+                <LimitsForm limits={limits} />
+              </details>
             </Setting>
             <Setting title="About" about={`Snappy OS ${version}`}>
               <p className="small">Your sources, apps and threads are kept in</p>

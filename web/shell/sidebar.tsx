@@ -4,19 +4,12 @@ import logo from "../logo.svg";
 import { useVerb } from "../queries.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Keys } from "../ui/keys.tsx";
+import { closeOverlay, togglePalette } from "../ui/overlay.ts";
 import { PLACES, type Place, SETTINGS } from "./places.ts";
 
 const APPS_SHOWN = 8;
 
-export function Brand(): ReactElement {
-  return (
-    <Link href="/" className="brand">
-      <img src={logo} alt="" width={20} height={20} /> Snappy OS
-    </Link>
-  );
-}
-
-export function Sidebar({ onPalette }: { onPalette: () => void }): ReactElement {
+export function Sidebar(): ReactElement {
   const [path] = useLocation();
   const apps = useVerb("apps.list", {}).data?.apps.slice(0, APPS_SHOWN) ?? [];
   const threads = useVerb("threads.list", {}).data?.threads ?? [];
@@ -39,8 +32,10 @@ export function Sidebar({ onPalette }: { onPalette: () => void }): ReactElement 
 
   return (
     <nav className="sidebar" aria-label="Workspace">
-      <Brand />
-      <button type="button" className="jump" onClick={onPalette}>
+      <Link href="/" className="brand" onClick={closeOverlay}>
+        <img src={logo} alt="" width={20} height={20} /> Snappy OS
+      </Link>
+      <button type="button" className="jump" onClick={togglePalette}>
         Jump to… <Keys keys="mod K" />
       </button>
       <div>{PLACES.map((each) => place(each))}</div>
@@ -57,7 +52,7 @@ export function Sidebar({ onPalette }: { onPalette: () => void }): ReactElement 
 
 function Item({ href, current, children }: { href: string; current: boolean; children: ReactNode }): ReactElement {
   return (
-    <Link href={href} className="nav-item" aria-current={current ? "page" : undefined}>
+    <Link href={href} className="nav-item" onClick={closeOverlay} aria-current={current ? "page" : undefined}>
       {children}
     </Link>
   );

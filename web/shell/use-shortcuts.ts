@@ -1,11 +1,12 @@
 import { useEffect } from "react";
 import { navigate } from "wouter/use-browser-location";
+import { togglePalette } from "../ui/overlay.ts";
 import { PLACES, SETTINGS } from "./places.ts";
 
 const CHORD_MS = 1_500;
 
 /** Ctrl/Cmd+K works anywhere. Plain keys work only where they would not be typing. */
-export function useShortcuts(togglePalette: () => void): void {
+export function useShortcuts(): void {
   useEffect(() => {
     let chordUntil = 0;
     function onKeyDown(event: KeyboardEvent): void {
@@ -28,5 +29,5 @@ export function useShortcuts(togglePalette: () => void): void {
     }
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
-  }, [togglePalette]);
+  }, []);
 }

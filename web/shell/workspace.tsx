@@ -1,17 +1,17 @@
 import "./shell.css";
-import { type ReactElement, Suspense, useCallback, useEffect, useState } from "react";
+import { type ReactElement, Suspense, useEffect } from "react";
 import { useLocation } from "wouter";
 import { connection } from "../api.ts";
 import { DropTarget } from "../intake/drop-target.tsx";
 import { followChanges } from "../queries.ts";
 import { useStore } from "../store.ts";
 import { Modal } from "../ui/dialog.tsx";
-import { Icon } from "../ui/icon.tsx";
+import { closeOverlay, overlay } from "../ui/overlay.ts";
 import { Toast } from "../ui/toast.tsx";
 import { CrashGuard } from "./crash-guard.tsx";
 import { Palette } from "./palette.tsx";
 import { Routes } from "./routes.tsx";
-import { Brand, Sidebar } from "./sidebar.tsx";
+import { Sidebar } from "./sidebar.tsx";
 import { SignedOut } from "./signed-out.tsx";
 import { useShortcuts } from "./use-shortcuts.ts";
 
@@ -22,29 +22,18 @@ export function Workspace(): ReactElement {
 
 function Frame({ away }: { away: boolean }): ReactElement {
   const [path] = useLocation();
-  const [overlay, setOverlay] = useState<"menu" | "palette">();
-  const close = (): void => setOverlay(undefined);
-  const togglePalette = useCallback(() => setOverlay((open) => (open === "palette" ? undefined : "palette")), []);
-  useShortcuts(togglePalette);
+  const over = useStore(overlay);
+  useShortcuts();
   useEffect(followChanges, []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: going anywhere closes the menu
-  useEffect(close, [path]);
+  useEffect(closeOverlay, [path]);
 
   return (
     <div className="workspace">
       <button type="button" className="button skip" onClick={() => document.querySelector("main")?.focus()}>
         Skip to content
       </button>
-      <Sidebar onPalette={togglePalette} />
-      <div className="phone-bar">
-        <button type="button" className="button quiet" aria-label="Menu" onClick={() => setOverlay("menu")}>
-          <Icon name="menu" />
-        </button>
-        <Brand />
-        <button type="button" className="button quiet" aria-label="Jump to" onClick={togglePalette}>
-          <Icon name="search" />
-        </button>
-      </div>
+      <Sidebar />
       <div className="stage">
         {away && (
           <p className="away" role="status">
@@ -63,12 +52,12 @@ function Frame({ away }: { away: boolean }): ReactElement {
           </CrashGuard>
         </main>
       </div>
-      {overlay === "menu" && (
-        <Modal label="Menu" className="drawer" onClose={close}>
-          <Sidebar onPalette={togglePalette} />
+      {over === "menu" && (
+        <Modal label="Menu" className="drawer" onClose={closeOverlay}>
+          <Sidebar />
         </Modal>
       )}
-      {overlay === "palette" && <Palette onClose={close} />}
+      {over === "palette" && <Palette onClose={closeOverlay} />}
       <DropTarget />
       <Toast />
     </div>

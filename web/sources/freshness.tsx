@@ -5,8 +5,8 @@ import { Ago } from "../ui/words.tsx";
 const STATES: Record<DataState, string> = {
   auth_expired: "Signed out",
   error: "Failed",
-  stale: "Stale",
-  cached: "Cached",
+  stale: "Out of date",
+  cached: "Synced",
   live: "Live",
   empty: "Empty",
 };
@@ -20,7 +20,7 @@ export function Freshness({ table }: { table: Table }): ReactElement {
   return (
     <>
       {table.asOf && !table.complete && <span className="state state-stale">Partial</span>}
-      <span className="desk-only age">{table.asOf ? <Ago at={table.asOf} /> : "Never imported"}</span>
+      <span className="age">{table.asOf ? <Ago at={table.asOf} /> : "Never imported"}</span>
       <State state={table.state} />
     </>
   );

@@ -20,7 +20,7 @@ export default function SourcePage({ slug }: { slug: string }): ReactElement {
   const connected = useVerb("sources", {});
   const readers = useVerb("apps.list", {}).data?.apps.filter((app) => app.sources.includes(slug)) ?? [];
   const source = connected.data?.sources.find((each) => each.slug === slug);
-  if (connected.data && !source) return <NotFound what="source" />;
+  if (connected.data && !source && !connected.isFetching) return <NotFound what="source" />;
 
   const orphaned = readers.length > 0 ? ` ${counted(readers.length, "saved app")} will have no data to show.` : "";
   const actions = source && (

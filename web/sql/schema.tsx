@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { Source } from "../../src/contract/source.ts";
+import { readableTables } from "../sources/readable-tables.ts";
 import { Icon } from "../ui/icon.tsx";
 import { selectAll, sqlName, sqlTable } from "./names.ts";
 
@@ -13,33 +14,31 @@ export function Schema({ sources, blank, onInsert }: Props): ReactElement {
   return (
     <aside className="schema" aria-label="Tables">
       <h2 className="section-title">Tables</h2>
-      {sources.flatMap(({ slug, tables }) =>
-        tables.map(({ name, columns }) => (
-          <details key={`${slug}.${name}`}>
-            <summary title={`${slug}.${name}`}>
-              <Icon name="right" />
-              <span className="clip">
-                <span className="muted">{slug}.</span>
-                {name}
-              </span>
-            </summary>
-            <button type="button" onClick={() => onInsert(blank ? selectAll(slug, name) : sqlTable(slug, name))}>
-              <span className="link">{blank ? "Select all rows" : "Insert its name"}</span>
+      {readableTables(sources).map(({ id, source: slug, name, columns }) => (
+        <details key={id}>
+          <summary title={id}>
+            <Icon name="right" />
+            <span className="clip">
+              <span className="muted">{slug}.</span>
+              {name}
+            </span>
+          </summary>
+          <button type="button" onClick={() => onInsert(blank ? selectAll(slug, name) : sqlTable(slug, name))}>
+            <span className="link">{blank ? "Select all rows" : "Insert its name"}</span>
+          </button>
+          {columns.map((column) => (
+            <button
+              key={column.name}
+              type="button"
+              title={`Insert ${column.name}`}
+              onClick={() => onInsert(sqlName(column.name))}
+            >
+              <span className="clip">{column.name}</span>
+              <small>{column.type}</small>
             </button>
-            {columns.map((column) => (
-              <button
-                key={column.name}
-                type="button"
-                title={`Insert ${column.name}`}
-                onClick={() => onInsert(sqlName(column.name))}
-              >
-                <span className="clip">{column.name}</span>
-                <small>{column.type}</small>
-              </button>
-            ))}
-          </details>
-        )),
-      )}
+          ))}
+        </details>
+      ))}
     </aside>
   );
 }

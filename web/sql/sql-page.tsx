@@ -102,7 +102,7 @@ export default function SqlPage(): ReactElement {
               {shown.warnings?.map(({ message }) => (
                 <Note key={message} tone="warn" title={message} />
               ))}
-              <ResultTable key={shown.receipt} result={shown} />
+              <ResultTable key={shown.receipt} result={shown} height="max(320px, 100dvh - 308px)" />
             </section>
           )}
         </div>

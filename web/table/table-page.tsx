@@ -23,11 +23,12 @@ const TABS = { rows: "Rows", overview: "Overview", columns: "Columns" };
 
 export default function TablePage({ slug, name }: { slug: string; name: string }): ReactElement {
   const connected = useVerb("sources", {});
+  const model = useVerb("settings.show", {}).data?.model;
   const asked = useQueryString().get("tab");
   const tab = Object.keys(TABS).find((key) => key === asked) ?? "rows";
   const source = connected.data?.sources.find((each) => each.slug === slug);
   const table = source?.tables.find((each) => each.name === name);
-  if (connected.data && !table) return <NotFound what="table" />;
+  if (connected.data && !table && !connected.isFetching) return <NotFound what="table" />;
 
   const trail = [
     { href: "/sources", label: "Sources" },
@@ -36,12 +37,20 @@ export default function TablePage({ slug, name }: { slug: string; name: string }
   const actions = (
     <>
       <SyncButton slug={slug} only={name} />
-      <Link href={address("/sql", { q: selectAll(slug, name) })} className="button quiet" aria-label="Query in SQL">
-        <Icon name="sql" /> <span className="desk-only">SQL</span>
+      <Link href={address("/sql", { q: selectAll(slug, name) })} className="button quiet desk-only">
+        <Icon name="sql" /> SQL
       </Link>
-      <Link href={address("/explore", { outline: { source: slug, table: name } })} className="button primary compact">
+      <Link
+        href={address("/explore", { outline: { source: slug, table: name } })}
+        className={model ? "button quiet" : "button primary compact"}
+      >
         Explore
       </Link>
+      {model && (
+        <Link href="/" className="button primary compact">
+          Ask
+        </Link>
+      )}
     </>
   );
   return (
@@ -67,7 +76,7 @@ export default function TablePage({ slug, name }: { slug: string; name: string }
               {source?.progress?.table === name && <ImportProgress progress={source.progress} />}
               <TableNotes slug={slug} table={table} />
               {tab === "rows" && table.asOf && <Rows slug={slug} table={table} />}
-              {tab === "overview" && <Overview slug={slug} table={table} />}
+              {tab === "overview" && table.asOf && <Overview slug={slug} table={table} />}
               {tab === "columns" && <Columns table={table} />}
             </>
           )

@@ -26,9 +26,7 @@ const MENDED_IN_SETTINGS: ErrorCode[] = ["no_model", "model_auth", "model_unreac
 export function Answer({ message, running, onAsk, onRetry }: Props): ReactElement {
   const { problem, stopped } = message.metadata ?? {};
   const shown = message.parts.findLast((part) => part.type === "tool-ComposeUI" && canShow(part, running));
-  const last = message.parts.at(-1);
-  const visiblyBusy =
-    last && (last.type === "text" ? last.state === "streaming" : isStaticToolUIPart(last) && isPending(last));
+  const inStep = message.parts.some((part) => isStaticToolUIPart(part) && isPending(part));
 
   function draw(part: Message["parts"][number], position: number): ReactNode {
     if (part.type === "text") return part.text.trim() && <Markdown key={position} text={part.text} />;
@@ -59,7 +57,7 @@ export function Answer({ message, running, onAsk, onRetry }: Props): ReactElemen
   return (
     <article className="answer" aria-label="Answer" aria-busy={running}>
       {message.parts.map(draw)}
-      {running && !visiblyBusy && <StepLine label="Thinking" busy />}
+      {running && !inStep && <StepLine label="Working" busy />}
       {stopped ? (
         <div className="cluster small">You stopped this turn. {retry}</div>
       ) : (
@@ -94,7 +92,7 @@ function Screen({ part, onAsk }: { part: Composition; onAsk: Props["onAsk"] }): 
     <>
       <Link
         href={`/s/${surface.id}`}
-        className="button quiet compact"
+        className="button quiet compact desk-only"
         aria-label="Open on its own page"
         title="Open on its own page"
       >

@@ -16,8 +16,10 @@ export function StepLine({ label, fact, busy, children }: LineProps): ReactEleme
   const line = (
     <>
       {busy ? <span className="spinner" /> : <Icon name={children ? "right" : "check"} />}
-      <span className="clip">{label}</span>
-      {fact && <span className="step-fact">{fact}</span>}
+      <span className="clip step-label" title={label}>
+        {label}
+      </span>
+      {fact && <span className="step-fact clip">{fact}</span>}
     </>
   );
   if (!children) return <p className="step">{line}</p>;
@@ -45,7 +47,7 @@ export function Step({ part, running }: { part: ToolPart; running: boolean }): R
   const read = part.type === "tool-RunConnectorCommand" ? part : undefined;
   if (part.state === "output-error") return <StepLine label={words.failed}>{part.errorText}</StepLine>;
   if (part.state !== "output-available") {
-    const label = `${words.doing} ${read?.input?.connector ?? ""}`;
+    const label = read?.input?.request || words.doing;
     return running ? <StepLine label={label} busy /> : <StepLine label={label}>The turn ended first.</StepLine>;
   }
   if (!part.output.ok) {
@@ -62,12 +64,12 @@ export function Step({ part, running }: { part: ToolPart; running: boolean }): R
   const { operations } = part.output;
   const tables = [...new Set(operations.flatMap((operation) => operation.tables))];
   const total = operations.length === 1 ? operations[0]?.total : null;
+  const from = tables.join(", ") || part.input.connector;
   return (
     <StepLine
-      label={`Read ${tables.join(", ") || part.input.connector}`}
-      fact={typeof total === "number" ? counted(total, "row") : undefined}
+      label={part.input.request || words.done}
+      fact={typeof total === "number" ? `${counted(total, "row")} from ${from}` : from}
     >
-      <p>{part.input.request}</p>
       {operations.map((operation) => (
         <Binding key={JSON.stringify(operation.binding)} {...operation.binding} />
       ))}

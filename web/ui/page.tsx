@@ -1,5 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 import { Link } from "wouter";
+import { Icon } from "./icon.tsx";
+import { overlay } from "./overlay.ts";
 
 type Props = {
   title: string;
@@ -17,6 +19,9 @@ export function Page({ title, trail = [], actions, width = "wide", footer, child
     <>
       <title>{`${title} · Snappy OS`}</title>
       <header className="page-bar">
+        <button type="button" className="button quiet phone-only" aria-label="Menu" onClick={() => overlay.set("menu")}>
+          <Icon name="menu" />
+        </button>
         <nav className="trail" aria-label="Breadcrumb">
           {trail.map(({ href, label }) => (
             <Link key={href} href={href} className="clip">

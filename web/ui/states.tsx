@@ -1,5 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactElement, ReactNode } from "react";
+import { Link } from "wouter";
 import type { Problem } from "../../src/contract/problem.ts";
 import { problemOf, UNREACHABLE } from "../api.ts";
 import { Icon, type IconName } from "./icon.tsx";
@@ -45,6 +46,16 @@ export function Empty({ icon, title, detail, children }: EmptyProps): ReactEleme
   );
 }
 
+export function Missing({ title }: { title: string }): ReactElement {
+  return (
+    <Empty icon="search" title={title} detail="It may have been removed, or the link is cut short.">
+      <Link href="/" className="button">
+        Go to Ask
+      </Link>
+    </Empty>
+  );
+}
+
 /** Appears only after a moment, so that a quick answer never flashes it. */
 export function Loading(): ReactElement {
   return (
@@ -62,7 +73,7 @@ type LoadedProps<T> = { query: UseQueryResult<T>; children: (data: T) => ReactNo
 export function Loaded<T>({ query, children }: LoadedProps<T>): ReactNode {
   const problem = query.error && problemOf(query.error);
   if (!problem || problem === UNREACHABLE) return query.data === undefined ? <Loading /> : children(query.data);
-  if (problem.code === "not_found") return <Empty icon="search" title={problem.message} detail={problem.hint} />;
+  if (problem.code === "not_found") return <Missing title={problem.message} />;
   return (
     <ProblemNote problem={problem}>
       <button type="button" className="button" onClick={() => query.refetch()}>
