@@ -93,6 +93,27 @@ test("an app over a file connected by path shows what changed on disk while the 
   expect(model.requests).toHaveLength(asked);
 });
 
+test("a follow-up under an app changes that app, which can then be deleted", async () => {
+  const patch = { title: "Sales by region", lang: 'heading = TextContent("Regions, best first")', baseVersion: 1 };
+  const model = await scriptedModel([call("ComposeUI", patch), { text: "" }]);
+  const { page, place, visit } = await openWorkspace({ files: { "orders.csv": ORDERS }, env: model.env });
+  await place.run("compose", place.file("sales.lang", screen("shop").lang), "--save", "sales");
+  await page.getByRole("navigation", { name: "Workspace" }).locator('[href="/apps/sales"]').click();
+  await page.getByText("Version 1").waitFor();
+
+  await ask(page, "Change the heading");
+  await page.getByRole("link", { name: "Open app" }).click();
+  await page.getByText("Version 2").waitFor();
+  await page.getByText("Regions, best first").waitFor();
+  await expect.poll(() => cells(page)).toEqual(BEFORE);
+
+  await button(page, "Delete app").click();
+  await button(page.getByRole("dialog"), "Delete app").click();
+  await page.getByText("No apps yet").waitFor();
+  await visit("/apps/sales");
+  await page.getByText('No app is named "sales"').waitFor();
+});
+
 test("a screen paints while it streams, and a reload in mid-turn loses nothing", async () => {
   const { until, open } = gate();
   const composing = { ...call("ComposeUI", screen("shop"), "North leads."), pause: { after: "table = Table", until } };

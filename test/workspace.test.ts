@@ -41,6 +41,9 @@ test("with no model an ask opens Explore, whose chips edit the screen and live i
 
   await page.getByLabel("Measure", { exact: true }).selectOption("Average");
   await expect.poll(screen).toContain("2,100");
+  await page.getByLabel("Measure", { exact: true }).press("ArrowDown");
+  expect(await page.getByLabel("Measure", { exact: true }).inputValue()).toBe("avg");
+  await page.keyboard.press("Escape");
   await button(page, "Remove grouping").click();
   await expect.poll(screen).toContain("1,156.25");
   await page.getByLabel("Add a filter").selectOption("amount");

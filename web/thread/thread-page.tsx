@@ -17,7 +17,7 @@ export default function ThreadPage({ id }: { id: string }): ReactElement {
   const shown = useVerb("threads.show", { id }, { gcTime: 0 });
   const { thread, running, app } = shown.data ?? {};
   const noModel = useVerb("settings.show", {}).data?.model === null;
-  const ask = useAsk({ thread: id, app: app ?? undefined });
+  const ask = useAsk({ thread: id });
   const stop = useAction("turns.stop");
 
   const actions = thread && (

@@ -32,7 +32,17 @@ const labelled = <T extends string>(option: Option<T>) =>
 function UnseenSelect<T extends string>({ label, value, options, onPick }: PickProps<T> & { value: string }) {
   const choices = options.map(labelled);
   return (
-    <select aria-label={label} value={value} onChange={(event) => onPick(event.target.value as T)}>
+    <select
+      aria-label={label}
+      value={value}
+      onChange={(event) => onPick(event.target.value as T)}
+      onKeyDown={(event) => {
+        // On Windows and Linux an arrow picks the next option unseen, and each pick runs a query.
+        if (!/^Arrow(Up|Down)$/.test(event.key) || !event.currentTarget.showPicker) return;
+        event.preventDefault();
+        event.currentTarget.showPicker();
+      }}
+    >
       {!choices.some((choice) => choice.value === value) && (
         <option value={value} disabled>
           {value || label}

@@ -1,9 +1,15 @@
 import { type ReactElement, type ReactNode, useLayoutEffect, useRef } from "react";
 
-type Props = { label: string; className?: string; onClose: () => void; children: ReactNode };
+type Props = {
+  label: string;
+  className?: string /** A stray click outside must not end work in progress. */;
+  busy?: boolean;
+  onClose: () => void;
+  children: ReactNode;
+};
 
 /** Open for as long as it is mounted. Focus starts on the element marked `data-autofocus`, and returns afterwards. */
-export function Modal({ label, className = "dialog", onClose, children }: Props): ReactElement {
+export function Modal({ label, className = "dialog", busy, onClose, children }: Props): ReactElement {
   const ref = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = ref.current;
@@ -18,7 +24,7 @@ export function Modal({ label, className = "dialog", onClose, children }: Props)
       className={className}
       aria-label={label}
       onCancel={(event) => event.target === ref.current && onClose()}
-      onMouseDown={(event) => event.target === ref.current && onClose()}
+      onMouseDown={(event) => !busy && event.target === ref.current && onClose()}
     >
       {children}
     </dialog>
@@ -40,7 +46,7 @@ type FormProps = {
 export function FormDialog(props: FormProps): ReactElement {
   const { title, action, danger, pending, closeLabel = "Cancel", onSubmit, onClose, children } = props;
   return (
-    <Modal label={title} onClose={onClose}>
+    <Modal label={title} busy={pending} onClose={onClose}>
       <form
         className="stack"
         onSubmit={(event) => {
