@@ -18,7 +18,7 @@ import { residentTools } from "./tools/resident-tools.ts";
 import type { Turn } from "./tools/turn.ts";
 import { turnFacts } from "./verdict.ts";
 
-export type TurnRequest = Omit<Turn, "model"> & {
+export type TurnRequest = Omit<Turn, "model" | "reads"> & {
   access: ModelAccess;
   situation: Situation;
   /** The thread so far, ending with the person's ask. */
@@ -48,7 +48,13 @@ export async function runHarness({
   let failure = missingKey(access);
   if (failure) return failure;
 
-  const turn: Turn = { ...parts, model: languageModel(access) };
+  const reads: Turn["reads"] = [];
+  const read: Turn["gate"]["read"] = async (...request) => {
+    const result = await parts.gate.read(...request);
+    if (result.ok) reads.push(result.value);
+    return result;
+  };
+  const turn: Turn = { ...parts, reads, gate: { ...parts.gate, read }, model: languageModel(access) };
   const { limits, context } = turn;
   const tools = residentTools(turn);
   const facts = () => turnFacts(turn.ledger.ofRequest(context.requestId));

@@ -19,7 +19,7 @@ export function turnFacts(receipts: Receipt[]): TurnFacts {
   const tables = where("read", true).flatMap(
     ({ detail }) => (detail.tables ?? []) as { source: string; table: string }[],
   );
-  const refusals = where("compose", false).length;
+  const refusals = where("compose", false).filter(({ outcome }) => outcome !== "sent_back").length;
   return {
     loaded: [...new Set(tables.map(({ source, table }) => `${source}.${table}`))],
     failedReads: where("read", false).length,

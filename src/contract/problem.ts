@@ -12,6 +12,7 @@ export const EXIT_CODES = {
   timed_out: 2,
   wrong_lane: 2,
   refused_surface: 2,
+  sent_back: 2,
   conflict: 2,
   busy: 2,
   port_busy: 2,

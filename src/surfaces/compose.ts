@@ -1,14 +1,17 @@
 import { mergeStatements } from "#openui/core";
 import type { Ledger } from "../authority/activity.ts";
 import type { ReadContext, ReadGate } from "../authority/read-gate.ts";
-import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import { fail, mapOk, type Outcome, ok } from "../contract/outcome.ts";
 import type { Warning } from "../contract/problem.ts";
+import type { Note, ReadResult } from "../contract/read.ts";
 import type { Surface } from "../contract/surface.ts";
 import { normalizeLang } from "../lang/normalize.ts";
-import { headless } from "../lang/schema.ts";
+import { type ProgramLimits, readProgram } from "../lang/program.ts";
 import { checkSyntax } from "../lang/syntax.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { preflight } from "./preflight/preflight.ts";
+import { checkNotes, stampNotes } from "./notes.ts";
+import { preflight, refuse } from "./preflight/preflight.ts";
+import { LASTING_WARNINGS } from "./preflight/warnings.ts";
 import { appSlug, type SurfaceStore, staleVersion } from "./surface-store.ts";
 
 export type Composition = {
@@ -22,6 +25,13 @@ export type Composition = {
     /** Makes `lang` a patch of named statements on this version. */
     baseVersion?: number;
   };
+  /** Present when an agent's turn composes. */
+  turn?: {
+    reads: readonly ReadResult[];
+    notes: Note[];
+    /** Says whether a warning should send the program back, in place of going along with it. */
+    sendsBack(warning: Warning): boolean;
+  };
 };
 
 export type Composed = { surface: Surface; warnings: Warning[] };
@@ -29,63 +39,81 @@ export type Compose = (context: ReadContext, composition: Composition) => Promis
 
 type Parts = { workspace: Workspace; gate: ReadGate; ledger: Ledger; surfaces: SurfaceStore };
 
+/** The merge would let a cut-off patch swallow other statements, so a faulty one goes to preflight alone. */
+function patched(base: string, lang: string, limits: ProgramLimits): string {
+  const patch = lang.length > limits.langBytes ? "" : normalizeLang(lang);
+  return patch && checkSyntax(patch, limits.langDepth).length === 0 ? mergeStatements(base, patch) : lang;
+}
+
 /** The one road from Lang to a stored surface, for the agent, Explore and the command line alike. */
 export function composer({ workspace, gate, ledger, surfaces }: Parts): Compose {
-  const attempt: Compose = async (context, { title, lang, save }) => {
-    const { app, fresh, baseVersion } = save ?? {};
+  async function attempt(
+    context: ReadContext,
+    { title, lang, save, turn }: Composition,
+  ): Promise<Outcome<Composed & { queries: number }>> {
     const limits = workspace.settings.limits();
-    const existing = app === undefined || fresh ? undefined : surfaces.app(appSlug(app));
-    let source = lang;
-    if (baseVersion !== undefined) {
-      if (!existing?.ok) return fail("not_found", `No app is named "${app}".`, "Compose the whole program again.");
-      if (existing.value.app.version !== baseVersion) return staleVersion(existing.value.app, baseVersion);
-      // The merge would let a cut-off patch swallow other statements, so a faulty one goes to preflight alone.
-      const patch = lang.length > limits.langBytes ? "" : normalizeLang(lang);
-      if (patch && checkSyntax(patch, limits.langDepth).length === 0)
-        source = mergeStatements(existing.value.surface.lang, patch);
+    const existing = save && !save.fresh ? surfaces.app(appSlug(save.app)) : undefined;
+    let base: Surface | undefined;
+    if (save?.baseVersion !== undefined && existing) {
+      if (!existing.ok) return existing;
+      if (existing.value.app.version !== save.baseVersion) return staleVersion(existing.value.app, save.baseVersion);
+      base = existing.value.surface;
     }
 
-    const passed = await preflight(gate, context, source, limits);
+    const noteProblems = turn ? checkNotes(turn.notes, turn.reads) : [];
+    if (noteProblems.length > 0) return refuse(noteProblems);
+    const notes = stampNotes(turn?.notes ?? [], surfaces.notesOf(base?.id), gate.sources(context), workspace.now());
+    const baseProgram = base && readProgram(base.lang, limits);
+    const grounding = turn && { reads: turn.reads, base: Array.isArray(baseProgram) ? undefined : baseProgram };
+    const passed = await preflight(
+      { gate, context: { ...context, notes }, limits },
+      base ? patched(base.lang, lang, limits) : lang,
+      grounding,
+    );
     if (!passed.ok) return passed;
+
+    const { results } = passed.value;
+    const lasting = passed.value.warnings.filter(({ code }) => LASTING_WARNINGS.includes(code));
+    // A fixed date matters once a screen is kept. The surface holds the warning until then.
+    const warnings = passed.value.warnings.filter(({ code }) => code !== "fixed_date" || save);
+    const objection = warnings.find((warning) => turn?.sendsBack(warning));
+    if (objection)
+      return fail(
+        "sent_back",
+        `Nothing is shown yet. ${objection.message}`,
+        "Mend that and compose again. If it is right as it is, send it again unchanged.",
+      );
     if (context.signal?.aborted)
       return fail("conflict", "The work was stopped before the screen was stored.", "Ask again.");
-    const { results, warnings } = passed.value;
-    const sources = [...new Set(results.flatMap((result) => result.sources.map((table) => table.source)))];
-    const surface = surfaces.add(
-      { title, lang: passed.value.lang, sources, warnings: [], notes: undefined },
-      context.caller,
-    );
-    if (app === undefined) return ok({ surface, warnings });
 
+    const sources = [...new Set(results.flatMap((result) => result.sources.map((table) => table.source)))];
+    const surface = surfaces.add({ title, lang: passed.value.lang, sources, warnings: lasting, notes }, context.caller);
+    const composed = { surface, warnings, queries: results.length };
+    if (!save) return ok(composed);
     const saved = existing?.ok
       ? surfaces.updateApp(existing.value.app, surface, context.caller)
-      : ok(surfaces.createApp(app, surface, context.caller));
-    if (!saved.ok) return saved;
-    const { slug, version, url } = saved.value;
-    return ok({ surface: { ...surface, url, app: { slug, version } }, warnings });
-  };
+      : ok(surfaces.createApp(save.app, surface, context.caller));
+    return mapOk(saved, ({ slug, version, url }) => ({
+      ...composed,
+      surface: { ...surface, url, app: { slug, version } },
+    }));
+  }
 
   return async (context, composition) => {
     const composed = await attempt(context, composition);
-    ledger.record({
-      caller: context.caller,
-      requestId: context.requestId,
-      action: "compose",
-      ...(composed.ok
-        ? {
-            object: composed.value.surface.id,
-            outcome: "ok",
-            detail: {
-              app: composed.value.surface.app,
-              queries: headless().parse(composed.value.surface.lang).queryStatements.length,
-            },
-          }
-        : {
-            object: composition.title,
-            outcome: composed.problem.code,
-            detail: { codes: composed.problem.problems?.map(({ code }) => code) },
-          }),
-    });
-    return composed;
+    const entry = { caller: context.caller, requestId: context.requestId, action: "compose" };
+    if (!composed.ok) {
+      const { code, problems } = composed.problem;
+      ledger.record({
+        ...entry,
+        object: composition.title,
+        outcome: code,
+        detail: { codes: problems?.map((problem) => problem.code) },
+      });
+      return composed;
+    }
+    const { surface, warnings, queries } = composed.value;
+    ledger.record({ ...entry, object: surface.id, outcome: "ok", detail: { app: surface.app, queries } });
+    return ok({ surface, warnings });
   };
 }

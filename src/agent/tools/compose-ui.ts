@@ -1,16 +1,19 @@
 import { type Tool, tool } from "ai";
 import { z } from "zod";
 import { fail, toReply } from "../../contract/outcome.ts";
+import type { Warning } from "../../contract/problem.ts";
+import { Note } from "../../contract/read.ts";
 import { toolSchema } from "../../models/tool-schema.ts";
 import type { Turn } from "./turn.ts";
 
 // The guidance on looks stands here because this is what a model reads as it decides how to draw.
-const DESCRIPTION = `Shows a live screen, written in Lang. It is checked against the data first, and refused with hints if it would not work.
+const DESCRIPTION = `Shows a live screen, written in Lang. It is checked against the data first, and refused with hints if it would not work or could mislead. Once it is shown, your turn ends.
 
 Design it HTML first: root is one Html canvas that owns the layout and the words, with charts, tables and controls mounted in it. One figure or one table needs only components.
 - Lead with the answer: a heading, the figures that matter, the chart that shows why, then detail. Add a control when the person would plainly want to change something. Title the axes and give units. Say what a list is ("Top 10 by cost").
 - Headings, paragraphs and tables are already styled. Write CSS for layout, with grid and auto-fit so that it works from 340 to 1100 px. Take colours only from var(--text), --muted, --line, --surface, --sunk, --accent, --accent-soft, --good, --warn, --bad and --chart-1 to 6, so that dark mode works. Prefer space and hairlines to boxes. No gradients, emoji, scripts, forms or remote images.
-- The template reads its data object: {{path}}, {{#each rows}}…{{else}}…{{/each}}, {{#if (gt n 0)}}…{{/if}}, {{#if (eq a 'x')}}, {{../outer}} inside #each, {{@index}} (from 0), {{number n}}, {{number n 1}}, {{money n 'USD'}}, {{percent fraction}}, {{date d}}, {{ago d}}. It has no arithmetic: compute ranks and shares in SQL. A number may go in a style, as in style='width:{{pct}}%'.
+- The template reads its data object: {{path}}, {{#each rows}}…{{else}}…{{/each}}, {{#if (gt n 0)}}…{{/if}}, {{#if (eq a 'x')}}, {{../outer}} inside #each, {{@index}} (from 0), {{number n}}, {{number n 1}}, {{money n 'USD'}}, {{percent fraction}}, {{date d}}, {{ago d}}. It has no arithmetic: compute ranks and shares in SQL. A number may go in a style, for bars and heatmaps: style='width:{{pct}}%' or 'background:color-mix(in srgb,var(--accent) {{pct}}%,transparent)'. percent shows up to 1 decimal, and money its currency's; a last argument sets them.
+- When the screen draws on several sources, relate them: join them, or feed one query from another.
 - The host already shows the sources and their age.
 
 $region = ""
@@ -26,10 +29,19 @@ totals = Query("sql", {sql: "SELECT sum(total) AS revenue, count(*) AS orders, m
 const Input = z.object({
   title: z.string().describe("A short name, with no figures."),
   lang: z.string(),
+  notes: z
+    .array(Note)
+    .optional()
+    .describe(
+      'Only for your own judgment of rows that you read: a rank, a reason, a draft. As {name: "triage", table: "desk.tickets", key: "id", rows: [{id: 7, rank: 1, why: "…"}]}. SQL joins it as notes.triage ON id, and the host labels it as yours.',
+    ),
   app: z.string().optional().describe("Only when the person asks to keep it: the name to save it under."),
   baseVersion: z.int().optional().describe("Patches the active app."),
   placement: z.enum(["inline", "panel"]).optional().describe("panel for a wide dashboard."),
 });
+
+/** A shown screen ends the turn, so these warnings would otherwise come too late for the model to act on. */
+const WORTH_A_TRY = ["no_synthesis", "join_multiplies", "mixed_currency", "idle_field", "unused"];
 
 const NO_ACTIVE_APP = fail(
   "not_found",
@@ -38,17 +50,27 @@ const NO_ACTIVE_APP = fail(
 );
 
 export function composeUI(turn: Turn): Tool {
+  const mended = new Set<string>();
+  // One try each: the screen may be right as it is.
+  const sendsBack = ({ code }: Warning) => WORTH_A_TRY.includes(code) && !mended.has(code) && Boolean(mended.add(code));
   return tool({
     description: DESCRIPTION,
     inputSchema: toolSchema(Input),
     strict: false,
-    async execute({ title, lang, app, baseVersion }) {
+    async execute({ title, lang, notes = [], app, baseVersion }) {
       const active = turn.app?.app?.slug;
       const target = baseVersion === undefined ? app : active;
       // Only the app in front of the person can be changed: any other name makes a new one.
       const save = target === undefined ? undefined : { app: target, fresh: target !== active, baseVersion };
       if (baseVersion !== undefined && !save) return toReply(NO_ACTIVE_APP);
-      return toReply(await turn.compose(turn.context, { title: title.slice(0, 200), lang, save }));
+      return toReply(
+        await turn.compose(turn.context, {
+          title: title.slice(0, 200),
+          lang,
+          save,
+          turn: { reads: turn.reads, notes, sendsBack },
+        }),
+      );
     },
     // The model wrote the program, and need not read it back.
     toModelOutput: ({ output }) => ({

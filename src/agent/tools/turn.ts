@@ -1,6 +1,7 @@
 import type { LanguageModel } from "ai";
 import type { Ledger } from "../../authority/activity.ts";
 import type { ReadContext, ReadGate } from "../../authority/read-gate.ts";
+import type { ReadResult } from "../../contract/read.ts";
 import type { Limits } from "../../contract/settings.ts";
 import type { Surface } from "../../contract/surface.ts";
 import type { Compose } from "../../surfaces/compose.ts";
@@ -11,6 +12,8 @@ export type Turn = {
   model: LanguageModel;
   /** The current version of the active app. */
   app: Surface | undefined;
+  /** What the model has read in this turn, in full. */
+  reads: ReadResult[];
   limits: Limits;
   gate: ReadGate;
   ledger: Ledger;

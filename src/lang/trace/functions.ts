@@ -1,62 +1,86 @@
 import { choicesHint } from "../../contract/nearest.ts";
 import {
+  countOf,
   describe,
-  either,
   flatten,
+  isFixed,
   isNull,
   itemsOf,
-  list,
   literalOf,
+  mapValues,
   member,
   originsOf,
+  over,
+  pickFrom,
   type Report,
   type Traced,
   unknown,
-  value,
 } from "./shape.ts";
+import { formatted } from "./units.ts";
 
 type Rule = { usage: string; arity: [least: number, most: number]; result(args: Traced[], check: Checks): Traced };
 
 type Checks = {
   /** The first argument, which must be a list. */
   rows(): Traced;
-  /** The field that a string argument names on each item. */
-  field(at: number): Traced;
+  /** A string argument must name a field of each item. */
+  field(at: number): void;
   oneOf(at: number, choices: string[]): void;
   numbers(items: Traced): void;
+  report: Report;
 };
 
-const aggregate = (name: string): Rule => ({
+const aggregate = (name: "Sum" | "Avg" | "Min" | "Max"): Rule => ({
   usage: `@${name}(q.rows.field)`,
   arity: [1, 1],
-  result(args, check) {
-    check.numbers(itemsOf(check.rows()));
-    return [{ kind: "value", type: "real", origins: originsOf(...args), written: writtenIn(args) }];
+  result(_, check) {
+    const rows = check.rows();
+    const items = itemsOf(rows);
+    check.numbers(items);
+    const { unit, misscaled } = items.find((shape) => shape.kind === "value") ?? {};
+    const origins = [...over(rows, name), ...originsOf(items)];
+    return [
+      {
+        kind: "value",
+        type: "real",
+        origins,
+        unit,
+        misscaled,
+        fixed: items.every(isFixed),
+        written: writtenIn([items]),
+      },
+    ];
   },
 });
 
-const pick = (name: string): Rule => ({
+const pick = (name: string, position: number): Rule => ({
   usage: `@${name}(list)`,
   arity: [1, 1],
-  result: (_, check) => itemsOf(check.rows()),
+  result: (_, check) => pickFrom(check.rows(), position),
 });
 
-/** A function of one value, or of each value in a list. */
-const each = (usage: string, arity: Rule["arity"], type: "real" | "text", numeric: boolean): Rule => ({
+/** These two kinds take one value, or each value of a list. */
+const rounding = (usage: string, most: number): Rule => ({
+  usage,
+  arity: [1, most],
+  result([subject = []], check) {
+    check.numbers(flatten(subject));
+    return mapValues(subject, (each) => ({ ...each, literal: undefined }));
+  },
+});
+
+const formatting = (helper: string, usage: string, arity: Rule["arity"]): Rule => ({
   usage,
   arity,
-  result([subject = []], check) {
-    if (numeric) check.numbers(flatten(subject));
-    const apply = (traced: Traced): Traced =>
-      either(
-        ...traced.map((shape): Traced => {
-          if (shape.kind === "list") return list(apply(shape.item), shape.origins);
-          return shape.kind === "unknown"
-            ? [shape]
-            : [{ kind: "value", type, origins: shape.origins, written: writtenIn([[shape]]) }];
-        }),
+  result([subject = [], currency], check) {
+    const whole = flatten(subject).find(({ kind }) => kind !== "value" && kind !== "unknown");
+    if (whole)
+      check.report(
+        "parse",
+        `${describe(whole)} is not a value that can be formatted.`,
+        `Name a field, and write ${usage}.`,
       );
-    return apply(subject);
+    return formatted(subject, helper, currency, check.report);
   },
 });
 
@@ -64,17 +88,9 @@ export const writtenIn = (args: Traced[]) =>
   args.flatMap(flatten).flatMap((shape) => (shape.kind === "value" ? (shape.written ?? []) : []));
 
 const RULES: Record<string, Rule> = {
-  Count: {
-    usage: "@Count(q.rows)",
-    arity: [1, 1],
-    result: (_, check) =>
-      value(
-        check.rows().flatMap((shape) => shape.origins),
-        "integer",
-      ),
-  },
-  First: pick("First"),
-  Last: pick("Last"),
+  Count: { usage: "@Count(q.rows)", arity: [1, 1], result: (_, check) => countOf(check.rows()) },
+  First: pick("First", 0),
+  Last: pick("Last", -1),
   Sum: aggregate("Sum"),
   Avg: aggregate("Avg"),
   Min: aggregate("Min"),
@@ -85,7 +101,7 @@ const RULES: Record<string, Rule> = {
     result(_, check) {
       check.field(1);
       check.oneOf(2, ["asc", "desc"]);
-      return check.rows();
+      return check.rows().map((shape) => ({ ...shape, origins: over([shape], "Sort") }));
     },
   },
   Filter: {
@@ -97,15 +113,15 @@ const RULES: Record<string, Rule> = {
       return check.rows();
     },
   },
-  Round: each("@Round(number, decimals?)", [1, 2], "real", true),
-  Abs: each("@Abs(number)", [1, 1], "real", true),
-  Floor: each("@Floor(number)", [1, 1], "real", true),
-  Ceil: each("@Ceil(number)", [1, 1], "real", true),
-  Number: each("@Number(value, decimals?)", [1, 2], "text", false),
-  Money: each('@Money(value, "USD", decimals?)', [2, 3], "text", false),
-  Percent: each("@Percent(fraction, decimals?)", [1, 2], "text", false),
-  Date: each("@Date(value)", [1, 1], "text", false),
-  Ago: each("@Ago(value)", [1, 1], "text", false),
+  Round: rounding("@Round(number, decimals?)", 2),
+  Abs: rounding("@Abs(number)", 1),
+  Floor: rounding("@Floor(number)", 1),
+  Ceil: rounding("@Ceil(number)", 1),
+  Number: formatting("number", "@Number(value, decimals?)", [1, 2]),
+  Money: formatting("money", '@Money(value, "USD", decimals?)', [2, 3]),
+  Percent: formatting("percent", "@Percent(fraction, decimals?)", [1, 2]),
+  Date: formatting("date", "@Date(value)", [1, 1]),
+  Ago: formatting("ago", "@Ago(value)", [1, 1]),
 };
 
 export const FUNCTION_NAMES = [...Object.keys(RULES), "Each"];
@@ -129,13 +145,13 @@ export function traceFunction(name: string, args: Traced[], report: Report): Tra
   }
 
   return rule.result(args, {
+    report,
     rows: () => asList(subject, (what) => misuse(`${what} is not a list, which @${name} needs.`)),
     field(at) {
       const paths = (args[at] ?? []).flatMap((shape) => literalOf([shape]) ?? []).map(String);
       const items = itemsOf(asList(subject, () => {}));
-      return either(
-        ...paths.map((path) => (path ? path.split(".") : []).reduce((found, key) => member(found, key, report), items)),
-      );
+      for (const path of paths.filter(Boolean))
+        path.split(".").reduce((found, key) => member(found, key, report), items);
     },
     oneOf(at, choices) {
       const given = literalOf(args[at]);

@@ -71,7 +71,8 @@ function mismatch(shape: Shape, schema: PropSchema): Mismatch | undefined {
   const firstOf = (shapes: readonly Shape[], item: PropSchema) =>
     shapes.map((each) => mismatch(each, item)).find(Boolean);
   const ref = schema.$ref?.split("/").at(-1);
-  if (ref === "ActionExpression") return unless(shape.kind === "action", "Action([…])");
+  // What else stands there is a dead control, which has a check of its own.
+  if (ref === "ActionExpression") return undefined;
   if (ref) return unless(shape.kind === "element" && shape.name === ref, `${ref}(…)`);
 
   switch (schema.type) {

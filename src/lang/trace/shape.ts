@@ -1,11 +1,16 @@
 import { choicesHint } from "../../contract/nearest.ts";
 import type { LangProblem } from "../../contract/problem.ts";
-import type { ReadResult } from "../../contract/read.ts";
 import type { ColumnType } from "../../contract/source.ts";
+import type { Unit } from "../../contract/unit.ts";
 import type { ComponentName } from "../components.ts";
 
 /** Where a value comes from: a query's column, or with no `field` the query as a whole. */
-export type Origin = { query: string; field?: string };
+export type Origin = {
+  query: string;
+  field?: string;
+  /** What was done with all of the query's rows to get it. */
+  via?: "total" | "Count" | "Sum" | "Avg" | "Min" | "Max" | "Sort";
+};
 export type Scalar = string | number | boolean | null;
 
 /** What is known of a value without running the program. */
@@ -18,6 +23,13 @@ export type Shape = { origins: readonly Origin[] } & (
       literal?: Scalar;
       /** The parts of it that were written out in the program. */
       written?: readonly Scalar[];
+      /** Neither data nor the person can change it. */
+      fixed?: boolean;
+      /** It is a field of one of a written-out list of objects. */
+      inWrittenRow?: boolean;
+      unit?: Unit;
+      /** Why its number is wrong for its unit. */
+      misscaled?: string;
     }
   | {
       kind: "list";
@@ -30,7 +42,19 @@ export type Shape = { origins: readonly Origin[] } & (
   | { kind: "action"; steps: Step[] }
 );
 
-export type Element = { kind: "element"; name: ComponentName; statement: string; props: Record<string, Traced> };
+export type Value = Extract<Shape, { kind: "value" }>;
+
+export type Element = {
+  kind: "element";
+  name: ComponentName;
+  statement: string;
+  props: Record<string, Traced>;
+  /** The `$variable` that a field writes to. */
+  binds?: string;
+  /** For Html: each template that it may have, with what each of its tags prints, in order. */
+  canvases: { template: string; printed: Printed[] }[];
+};
+export type Printed = { traced: Traced; inLoop: boolean };
 export type Step = { name: string; target?: string; args: Traced[]; statement: string };
 
 /** Every shape that an expression may have: a choice has more than one. */
@@ -39,13 +63,19 @@ export type Report = (code: LangProblem["code"], message: string, hint: string) 
 
 export const unknown = (origins: readonly Origin[] = []): Traced => [{ kind: "unknown", origins }];
 export const value = (origins: readonly Origin[], type?: ColumnType): Traced => [{ kind: "value", origins, type }];
-export const literal = (fixed: Scalar): Traced => [{ kind: "value", origins: [], literal: fixed, written: [fixed] }];
+export const literal = (fixed: Scalar): Traced => [
+  { kind: "value", origins: [], literal: fixed, written: [fixed], fixed: true },
+];
 export const list = (item: Traced, origins: readonly Origin[] = []): Traced => [{ kind: "list", item, origins }];
 export const record = (label: string, fields: [string, Traced][], origins: readonly Origin[] = []): Traced => [
   { kind: "record", label, fields: new Map(fields), origins },
 ];
 
 export const isNull = (shape: Shape): boolean => shape.kind === "value" && shape.literal === null;
+export const isFixed = (shape: Shape): boolean =>
+  shape.kind === "list"
+    ? shape.slots !== undefined && shape.item.every(isFixed)
+    : shape.kind === "value" && shape.fixed === true;
 export const either = (...options: Traced[]): Traced => [...new Set(options.flat())];
 
 export function literalOf(traced: Traced | undefined): Scalar | undefined {
@@ -58,7 +88,7 @@ export function originsOf(...all: (Traced | undefined)[]): Origin[] {
   const origins = all.flatMap((traced = []) =>
     traced.flatMap((shape) => (shape.kind === "list" ? [...shape.origins, ...originsOf(shape.item)] : shape.origins)),
   );
-  return [...new Map(origins.map((origin) => [`${origin.query}.${origin.field}`, origin])).values()];
+  return [...new Map(origins.map((origin) => [`${origin.query} ${origin.via} ${origin.field}`, origin])).values()];
 }
 
 /** A list's items, with lists inside it opened too. Anything else stands for itself. */
@@ -73,22 +103,69 @@ export function itemsOf(traced: Traced): Traced {
   );
 }
 
+/** The same shapes with each single value changed, inside lists and records too. */
+export function mapValues(traced: Traced, change: (value: Value) => Shape): Traced {
+  const done = new Map<Shape, Shape>();
+  const all = (shapes: Traced): Traced =>
+    shapes.map((shape) => done.get(shape) ?? (done.set(shape, one(shape)).get(shape) as Shape));
+  function one(shape: Shape): Shape {
+    if (shape.kind === "list") return { ...shape, item: all(shape.item), slots: shape.slots?.map(all) };
+    if (shape.kind === "record")
+      return { ...shape, fields: new Map([...shape.fields].map(([name, field]) => [name, all(field)])) };
+    return shape.kind === "value" ? change(shape) : shape;
+  }
+  return all(traced);
+}
+
+/** Marks the queries whose rows a list holds. A list inside one row's JSON is always whole, and gets no mark. */
+export function over(subject: Traced, via: Origin["via"]): Origin[] {
+  return subject.flatMap(({ origins }) => origins.map((origin) => (origin.field ? origin : { ...origin, via })));
+}
+
+export function countOf(subject: Traced): Traced {
+  const fixed = subject.every((shape) => shape.kind === "list" && shape.slots !== undefined);
+  return [
+    {
+      kind: "value",
+      type: "integer",
+      origins: over(subject, "Count"),
+      fixed: fixed && originsOf(subject).length === 0,
+    },
+  ];
+}
+
+/** One item of a list. The first of rows that Lang sorted stands for the least or greatest of them all. */
+export function pickFrom(subject: Traced, position?: number): Traced {
+  return either(
+    ...subject.map((shape) => {
+      const item = (shape.kind === "list" && position !== undefined && shape.slots?.at(position)) || itemsOf([shape]);
+      const sorted = shape.origins
+        .filter(({ via }) => via === "Sort")
+        .map((origin): Origin => ({ ...origin, via: "Max" }));
+      return sorted.length > 0 ? mapValues(item, (each) => ({ ...each, origins: [...each.origins, ...sorted] })) : item;
+    }),
+  );
+}
+
 /** `subject.name`. On a list it takes that field of every item. */
 export function member(subject: Traced, name: string, report: Report): Traced {
   const options = subject.filter((shape) => !isNull(shape));
-  const has = (shape: Shape) => shape.kind === "unknown" || (shape.kind === "record" && shape.fields.has(name));
+  const someHaveIt = options.some(
+    (shape) => shape.kind === "unknown" || (shape.kind === "record" && shape.fields.has(name)),
+  );
   return either(
     ...options.map((shape): Traced => {
       if (shape.kind === "unknown") return [shape];
-      if (shape.kind === "list")
-        return name === "length"
-          ? value(shape.origins, "integer")
-          : list(member(shape.item, name, report), shape.origins);
+      if (shape.kind === "list") {
+        if (name === "length") return countOf([shape]);
+        const slots = shape.slots?.map((slot) => member(slot, name, () => {}));
+        return [{ ...shape, item: member(shape.item, name, report), slots }];
+      }
       if (shape.kind === "value" && name === "length") return value(shape.origins, "integer");
       const field = shape.kind === "record" ? shape.fields.get(name) : undefined;
       if (field) return field;
       // Written-out objects may differ from each other, but a query serves a field or does not.
-      if (shape.origins.length === 0 && options.some(has)) return literal(null);
+      if (shape.origins.length === 0 && someHaveIt) return literal(null);
       report("unserved_field", `${describe(shape)} has no field "${name}".`, fieldHint(shape, name));
       return unknown(shape.origins);
     }),
@@ -111,58 +188,4 @@ export function describe(shape: Shape): string {
   const [origin] = originsOf([shape]);
   const name = origin ? ` ${[origin.query, "rows", origin.field].filter(Boolean).join(".")}` : "";
   return `${shape.kind === "list" ? "The list" : "The value"}${name}`;
-}
-
-/** What preflight needs of a query's result. */
-export type Served = Pick<ReadResult, "columns" | "rows">;
-
-/** The shape of a Query's value. Its fields come from its columns, so an empty result has them all. */
-export function queryShape(query: string, { columns, rows }: Served): Traced {
-  const whole = [{ query }];
-  const fields = columns.map(({ name, type }): [string, Traced] => {
-    const origins = [{ query, field: name }];
-    const seen = rows.map((row) => row[name]).filter((cell) => cell !== null);
-    if (type === "json") return [name, jsonShape(seen, `${query}.rows.${name}`, origins, 0)];
-    // A computed column that served no value has no known type.
-    return [name, value(origins, seen.length > 0 || type !== "text" ? type : undefined)];
-  });
-  const facts = (label: string, names: string[]) =>
-    record(
-      label,
-      names.map((name) => [name, value(whole)]),
-      whole,
-    );
-  const extent = (name: string): [string, Traced] => [name, value([{ query, field: `#${name}` }])];
-  return record(
-    `The query ${query}`,
-    [
-      ["rows", list(record(`A row of ${query}`, fields, whole), whole)],
-      ...["total", "truncated", "limited", "state", "complete", "asOf", "receipt"].map(extent),
-      ["columns", list(facts(`A column of ${query}`, ["name", "type", "format"]))],
-      ["sources", list(facts(`A source of ${query}`, ["source", "table", "state", "asOf", "complete"]))],
-      ["binding", unknown(whole)],
-    ],
-    whole,
-  );
-}
-
-const JSON_DEPTH = 8;
-
-/** The shape that a JSON column's values have between them. */
-function jsonShape(samples: unknown[], label: string, origins: Origin[], depth: number): Traced {
-  const present = samples.filter((sample) => sample !== null && sample !== undefined);
-  if (present.length === 0 || depth > JSON_DEPTH) return unknown(origins);
-  if (present.every(Array.isArray)) return list(jsonShape(present.flat(), label, origins, depth + 1), origins);
-  if (present.every((sample) => typeof sample !== "object")) return value(origins);
-  if (present.some((sample) => typeof sample !== "object" || Array.isArray(sample))) return unknown(origins);
-
-  const byKey = new Map<string, unknown[]>();
-  for (const [key, cell] of present.flatMap((sample) => Object.entries(sample as object))) {
-    if (!byKey.get(key)?.push(cell)) byKey.set(key, [cell]);
-  }
-  return record(
-    label,
-    [...byKey].map(([key, cells]) => [key, jsonShape(cells, `${label}.${key}`, origins, depth + 1)]),
-    origins,
-  );
 }

@@ -7,17 +7,20 @@ import {
   literal,
   member,
   originsOf,
+  type Printed,
+  pickFrom,
   type Report,
   type Traced,
   unknown,
   value,
 } from "./shape.ts";
+import { formatted } from "./units.ts";
 
 /** Follows every path of a template through its data, and gives what each tag prints. */
-export function traceTemplate(source: string, data: Traced, report: Report): Traced[] {
+export function traceTemplate(source: string, data: Traced, report: Report): Printed[] {
   const { nodes, errors } = parseTemplate(source);
   for (const { message, hint } of errors) report("parse", message, hint);
-  const printed: Traced[] = [];
+  const printed: Printed[] = [];
 
   function path({ up, root, segments }: PathExpr, scopes: Traced[]): Traced {
     const scope = root ? data : scopes[scopes.length - 1 - up];
@@ -46,7 +49,7 @@ export function traceTemplate(source: string, data: Traced, report: Report): Tra
       return either(
         ...subject.map((shape) => {
           if (shape.kind !== "list" || name === "length") return member([shape], name, hinted);
-          if (/^\d+$/.test(name)) return shape.slots?.[Number(name)] ?? shape.item;
+          if (/^\d+$/.test(name)) return pickFrom([shape], Number(name));
           hinted(
             "unserved_field",
             `${describe(shape)} has no field "${name}".`,
@@ -67,7 +70,7 @@ export function traceTemplate(source: string, data: Traced, report: Report): Tra
     }
     const args = expr.args.map((arg) => single(evaluate(arg, scopes)));
     if (expr.name === "eq" || expr.name === "gt" || expr.name === "lt") return value(originsOf(...args), "boolean");
-    return args[0] ?? [];
+    return formatted(args[0] ?? [], expr.name, args[1], report);
   }
 
   function single(traced: Traced): Traced {
@@ -88,7 +91,7 @@ export function traceTemplate(source: string, data: Traced, report: Report): Tra
       if (node.kind === "text") continue;
       const subject = evaluate(node.expr, scopes);
       if (node.kind === "value") {
-        printed.push(single(subject));
+        printed.push({ traced: single(subject), inLoop: scopes.length > 1 });
         continue;
       }
       const complain = (what: string) =>

@@ -1,25 +1,26 @@
-import type { ASTNode } from "#openui/core";
+import { type ASTNode, isReactiveSchema } from "#openui/core";
 import { choicesHint, nearest } from "../../contract/nearest.ts";
 import type { LangProblem } from "../../contract/problem.ts";
 import { COMPONENTS, type ComponentName } from "../components.ts";
-import { type Call, isCall, loopName, type Program } from "../program.ts";
-import { asList, FUNCTION_NAMES, traceFunction, writtenIn } from "./functions.ts";
+import { type Call, childrenOf, isCall, loopName, type Program } from "../program.ts";
+import { asList, FUNCTION_NAMES, traceFunction } from "./functions.ts";
+import { choose, operate } from "./operators.ts";
 import { checkProps } from "./props.ts";
+import { queryShape, type Served } from "./query-shape.ts";
 import {
   type Element,
   either,
   flatten,
   isNull,
   itemsOf,
-  list,
   literal,
   literalOf,
+  mapValues,
   member,
-  originsOf,
-  queryShape,
+  pickFrom,
   type Report,
   record,
-  type Served,
+  type Shape,
   type Step,
   type Traced,
   unknown,
@@ -29,12 +30,15 @@ import { traceTemplate } from "./template.ts";
 
 export type Trace = {
   problems: LangProblem[];
+  root: Traced;
   /** Every component that root can show. */
   elements: Element[];
   /** Every action step that root can reach. */
   steps: Step[];
   /** The arguments of each Query and Mutation. */
   argumentsOf: Map<string, Traced>;
+  /** The `$variables` that something reads, other than the fields that write them. */
+  statesRead: Set<string>;
   /** Components that are defined and never shown. */
   unused: string[];
 };
@@ -43,13 +47,65 @@ type Scope = { statement: string; loop: Map<string, Traced>; report: Report };
 
 const STEPS = ["Run", "Set", "Reset", "OpenUrl", "ToAssistant", "Stage"];
 
+const hasLiteral = (shape: Shape): boolean => shape.kind === "value" && shape.literal !== undefined;
+const isWrittenOut = (node: ASTNode): boolean => !/Ref|Comp/.test(node.k) && childrenOf(node).every(isWrittenOut);
+
+/** The arguments of a call that name a `$variable` to write, not to read. */
+function writtenState({ name, args }: Call): ASTNode[] {
+  const schemas = Object.hasOwn(COMPONENTS, name) ? Object.values(COMPONENTS[name as ComponentName].props.shape) : [];
+  const writes = (i: number) =>
+    name === "Reset" || (name === "Set" && i === 0) || (name !== "Callout" && isReactiveSchema(schemas[i]));
+  return args.filter((arg, i) => arg.k === "StateRef" && writes(i));
+}
+
 /**
  * Runs a program on shapes in place of values, taking every branch, so that each shown value is followed to the query
  * field behind it. A query that is not in `served` failed, and nothing is claimed of its fields.
  */
 export function traceProgram(program: Program, served: ReadonlyMap<string, Served>): Trace {
-  const trace: Trace = { problems: [], elements: [], steps: [], argumentsOf: new Map(), unused: [] };
+  const first = traceWith(program, served, undefined);
+  if (first.statesRead.size === 0) return first;
+  // Now that the controls are known, each $variable has the shapes of what they put in it.
+  const assigned = new Map<string, Traced>();
+  const assign = (name: string | undefined, traced: Traced) =>
+    name && assigned.set(name, either(assigned.get(name) ?? [], traced));
+  for (const { binds, name } of first.elements) assign(binds, name === "DatePicker" ? unknown() : value([]));
+  for (const { name, target, args } of first.steps) if (name === "Set") assign(target, args[1] ?? []);
+  return traceWith(program, served, assigned);
+}
+
+function traceWith(
+  program: Program,
+  served: ReadonlyMap<string, Served>,
+  assigned: Map<string, Traced> | undefined,
+): Trace {
+  const trace: Trace = {
+    problems: [],
+    root: [],
+    elements: [],
+    steps: [],
+    argumentsOf: new Map(),
+    statesRead: new Set(),
+    unused: [],
+  };
   const known = new Map<string, Traced>();
+
+  function state(name: string): Traced {
+    trace.statesRead.add(name);
+    const declaration = program.statements.get(name);
+    // A starting value is computed before any query has run, so one that reads a query is null.
+    const start = assigned && declaration && isWrittenOut(declaration) ? ofStatement(name, declaration) : undefined;
+    const changes = assigned?.get(name);
+    if (!start || !changes) return start ?? (changes?.length ? changes : unknown());
+    const options = either(start, changes);
+    if (options.some(({ kind }) => kind === "record")) return options.filter(({ kind }) => kind !== "value");
+    // What the person can change is their choice, and no claim about the data.
+    return options.map((shape) =>
+      shape.kind === "value"
+        ? { ...shape, fixed: false, written: undefined, literal: changes.every(hasLiteral) ? shape.literal : undefined }
+        : shape,
+    );
+  }
 
   function ofStatement(statement: string, node: ASTNode): Traced {
     const report: Report = (code, message, hint) => trace.problems.push({ code, statement, message, hint });
@@ -62,7 +118,8 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
     if (!isCall(node, "Query", "Mutation")) return evaluate(node, scope);
     const { statement } = scope;
     const [, args] = node.args;
-    trace.argumentsOf.set(statement, args ? evaluate(args, scope) : record("The arguments", []));
+    const given = args ? evaluate(args, scope) : record("The arguments", []);
+    trace.argumentsOf.set(statement, given);
     if (node.name === "Mutation") {
       return record(`The mutation ${statement}`, [
         ["status", value([])],
@@ -71,7 +128,7 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
       ]);
     }
     const result = served.get(statement);
-    return result ? queryShape(statement, result) : unknown([{ query: statement }]);
+    return result ? queryShape(statement, result, given) : unknown([{ query: statement }]);
   }
 
   function evaluate(node: ASTNode, scope: Scope): Traced {
@@ -82,7 +139,11 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
       case "Bool":
         return literal(node.v);
       case "Arr": {
-        const slots = node.els.map(of);
+        const asRow = (shape: Shape) =>
+          shape.kind === "record" || shape.kind === "list"
+            ? mapValues([shape], (each) => ({ ...each, inWrittenRow: true }))
+            : shape;
+        const slots = node.els.map((child) => of(child).flatMap(asRow));
         return [{ kind: "list", origins: [], item: either(...slots), slots }];
       }
       case "Obj":
@@ -93,18 +154,17 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
       case "Ref":
         return scope.loop.get(node.n) ?? reference(node.n, scope);
       case "StateRef":
-        return unknown();
+        return state(node.n);
       case "Member":
         return member(of(node.obj), node.field, scope.report);
       case "Index":
         return index(of(node.obj), of(node.index), scope);
       case "UnaryOp":
-        return operate(node.op, [of(node.operand)], scope);
+        return operate(node.op, [of(node.operand)], scope.report);
       case "BinOp":
-        return operate(node.op, [of(node.left), of(node.right)], scope);
+        return operate(node.op, [of(node.left), of(node.right)], scope.report);
       case "Ternary":
-        of(node.cond);
-        return either(of(node.then), of(node.else));
+        return choose(of(node.cond), of(node.then), of(node.else));
       case "Comp":
         return call(node, scope);
       default:
@@ -136,7 +196,7 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
               'Take a column with rows["name"], and the last row with @Last(rows).',
             );
           }
-          return shape.slots?.[Number(fixed)] ?? shape.item;
+          return pickFrom([shape], typeof fixed === "number" ? fixed : undefined);
         }
         if (fixed !== undefined) return member([shape], String(fixed), report);
         return shape.kind === "record" ? either(...shape.fields.values()) : unknown(shape.origins);
@@ -144,37 +204,27 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
     );
   }
 
-  function operate(op: string, operands: Traced[], { report }: Scope): Traced {
-    const origins = originsOf(...operands);
-    if (op === "&&") return either(operands[1] ?? [], literal(null));
-    if (op === "||") return either(...operands);
-    if (/^(!|==|!=)$/.test(op)) return value(origins, "boolean");
-    if (operands.flat().some(({ kind }) => kind !== "value" && kind !== "unknown")) {
-      report(
-        "parse",
-        `${op} needs single values, not a list, row or component.`,
-        "Take one row, as in q.rows[0].field, or compute it in SQL.",
-      );
-    }
-    if (/^[<>]/.test(op)) return value(origins, "boolean");
-    const [left, right] = operands.map(literalOf);
-    if (op === "+" && typeof left === "string" && typeof right === "string") return literal(left + right);
-    return [{ kind: "value", origins, written: writtenIn(operands) }];
-  }
-
   function call(node: Call, scope: Scope): Traced {
     const { name } = node;
     const { report, statement } = scope;
     if (name === "Each") return each(node, scope);
-    const args = node.args.map((arg) => evaluate(arg, scope));
+    const written = writtenState(node);
+    const args = node.args.map((arg) => {
+      if (written.includes(arg)) return unknown();
+      // A dead control, which is what a reader would meet, and not merely a misplaced call.
+      return name === "Run" && isCall(arg, "Query", "Mutation") ? unknown() : evaluate(arg, scope);
+    });
 
     if (name === "Action") {
+      const parts = args.flatMap(flatten).filter((shape) => !isNull(shape));
+      if (parts.some(({ kind }) => kind !== "action"))
+        report(
+          "dead_control",
+          "Action holds something that is not a step.",
+          "Write each step out, as in Action([@Set($id, r.id)]). A row cannot supply one.",
+        );
       return [
-        {
-          kind: "action",
-          origins: [],
-          steps: flatten(args[0]).flatMap((shape) => (shape.kind === "action" ? shape.steps : [])),
-        },
+        { kind: "action", origins: [], steps: parts.flatMap((shape) => (shape.kind === "action" ? shape.steps : [])) },
       ];
     }
     if (STEPS.includes(name)) {
@@ -203,18 +253,27 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
     }
 
     const props = checkProps(name as ComponentName, args, report);
-    for (const template of props.template ?? []) {
-      const text = literalOf([template]);
-      if (typeof text === "string")
-        traceTemplate(text, props.data ?? record("The data of Html (none was passed)", []), report);
-      else
-        report(
-          "unsafe_html",
-          "The template is computed, so data could become markup.",
-          'Keep it one literal string, and pass values as data: Html("<h1>{{name}}</h1>", {name: q.rows[0].name}).',
-        );
-    }
-    const element = { kind: "element", origins: [], name: name as ComponentName, statement, props } as const;
+    const canvases = (props.template ?? []).flatMap((shape) => {
+      const template = literalOf([shape]);
+      const data = props.data ?? record("The data of Html (none was passed)", []);
+      if (typeof template === "string") return { template, printed: traceTemplate(template, data, report) };
+      report(
+        "unsafe_html",
+        "The template is computed, so data could become markup.",
+        'Keep it one literal string, and pass values as data: Html("<h1>{{name}}</h1>", {name: q.rows[0].name}).',
+      );
+      return [];
+    });
+    const binds = written[0]?.k === "StateRef" ? written[0].n : undefined;
+    const element = {
+      kind: "element",
+      origins: [],
+      name: name as ComponentName,
+      statement,
+      props,
+      binds,
+      canvases,
+    } as const;
     trace.elements.push(element);
     return [element];
   }
@@ -228,10 +287,13 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
     }
     const subject = asList(evaluate(rows, scope), (what) => misuse(`${what} is not a list, which @Each needs.`));
     const loop = new Map(scope.loop).set(loopName(node), itemsOf(subject));
-    return list(
-      evaluate(body, { ...scope, loop }),
-      subject.flatMap(({ origins }) => origins),
-    );
+    const item = evaluate(body, { ...scope, loop });
+    // Over a written-out list, the result is as written-out as the list is.
+    const slots = subject.every((shape) => shape.kind === "list" && shape.slots)
+      ? subject.flatMap((shape) => (shape.kind === "list" && shape.slots?.map(() => item)) || [])
+      : undefined;
+    if (slots?.length === 0) return [{ kind: "list", origins: [], item: [], slots }];
+    return [{ kind: "list", origins: subject.flatMap(({ origins }) => origins), item, slots }];
   }
 
   const root = ofStatement("root", program.statements.get("root") ?? { k: "Null" });
@@ -248,8 +310,8 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
   }
 
   // The other statements are checked too, but what they hold is never shown.
-  const reached = { elements: [...trace.elements], steps: [...trace.steps] };
-  const unreached = [...program.statements].filter(([name]) => !known.has(name));
+  const reached = { root, elements: [...trace.elements], steps: [...trace.steps] };
+  const unreached = [...program.statements].filter(([name]) => !known.has(name) && !name.startsWith("$"));
   const unused = unreached.filter(([name, node]) =>
     flatten(ofStatement(name, node)).some(({ kind }) => kind === "element"),
   );

@@ -1,10 +1,16 @@
 import type { ErrorCode, LangProblem, Problem } from "../../contract/problem.ts";
 
-const SAME_CODE: ErrorCode[] = ["unknown_handle", "not_granted", "wrong_lane"];
+const CODES: Partial<Record<ErrorCode, LangProblem["code"]>> = {
+  unknown_handle: "unknown_handle",
+  // A table that was never imported is a handle that is not ready.
+  source_error: "unknown_handle",
+  not_granted: "not_granted",
+  wrong_lane: "wrong_lane",
+};
 
 /** A refusal by the gate, as a problem of the statement that asked. */
 export function asLangProblem(statement: string, { code, message, hint }: Problem): LangProblem {
-  return { code: SAME_CODE.includes(code) ? (code as LangProblem["code"]) : "bad_arguments", statement, message, hint };
+  return { code: CODES[code] ?? "bad_arguments", statement, message, hint };
 }
 
 export function distinct<T>(items: T[]): T[] {

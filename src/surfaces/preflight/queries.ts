@@ -1,6 +1,6 @@
 import { type ASTNode, type EvaluationContext, evaluate, type ParseResult } from "#openui/core";
 import type { Outcome } from "../../contract/outcome.ts";
-import type { LangProblem, Warning } from "../../contract/problem.ts";
+import type { LangProblem } from "../../contract/problem.ts";
 import type { Args, Binding, ReadResult } from "../../contract/read.ts";
 import { type Call, callsTo, constantText, dereference, type Program } from "../../lang/program.ts";
 import { headless } from "../../lang/schema.ts";
@@ -9,7 +9,7 @@ import { asLangProblem } from "./problems.ts";
 
 export type Read = (binding: Binding) => Promise<Outcome<ReadResult>>;
 export type State = Record<string, unknown>;
-export type QueryRun = { results: Map<string, ReadResult>; problems: LangProblem[]; warnings: Warning[] };
+export type QueryRun = { results: Map<string, ReadResult>; problems: LangProblem[] };
 
 const LEAST_REFRESH_SECONDS = 5;
 
@@ -69,16 +69,10 @@ function isFixed(program: Program, { args: [handleNode, argsNode] }: Call, repor
 
 /** What OpenUI's evaluator needs, over a state and the results so far. */
 export function contextFor(state: State, results: ReadonlyMap<string, unknown>): EvaluationContext {
-  const { library, schema } = headless();
-  const functions = Object.entries(schema.functions ?? {}).map(([name, spec]) => [
-    name,
-    { ...spec, fn: library.functions?.[name]?.fn },
-  ]);
   return {
+    ...headless().callables,
     getState: (name) => state[name] ?? null,
     resolveRef: (name) => results.get(name) ?? null,
-    functions: Object.fromEntries(functions),
-    actions: schema.actions,
   };
 }
 
@@ -89,36 +83,36 @@ export async function runQueries(
   state: State,
   read: Read,
 ): Promise<QueryRun> {
-  const run: QueryRun = { results: new Map(), problems: [], warnings: [] };
-  const context = contextFor(state, run.results);
-  const started = new Map<string, Promise<void>>();
+  const run: QueryRun = { results: new Map(), problems: [] };
+  const queries = new Map(parsed.queryStatements.map((query) => [query.statementId, query]));
 
   async function runOne(name: string): Promise<void> {
-    const query = parsed.queryStatements.find(({ statementId }) => statementId === name);
-    if (!query?.toolAST || !runnable.has(name)) return;
-    for (const other of query.waitFor ?? []) await start(other);
-    const args = (query.argsAST && evaluate(query.argsAST, context)) ?? {};
-    const result = await read({ handle: String(evaluate(query.toolAST, context)), args: args as Args });
+    const query = queries.get(name);
+    if (!query?.toolAST || !queries.delete(name) || !runnable.has(name)) return;
+    const { toolAST, argsAST, waitFor = [], deps = [] } = query;
+    for (const other of waitFor) await runOne(other);
+    const readIn = (values: State) => {
+      const context = contextFor(values, run.results);
+      return read({
+        handle: String(evaluate(toolAST, context)),
+        args: ((argsAST && evaluate(argsAST, context)) ?? {}) as Args,
+      });
+    };
+
+    let result = await readIn(state);
+    // What depends on unset state is checked when it is used. A stand-in still gets the columns.
+    const unset = deps.filter((variable) => state[variable] === null || state[variable] === "");
+    for (const standIn of unset.length > 0 ? [1, "1"] : []) {
+      const retried = result.ok
+        ? result
+        : await readIn({ ...state, ...Object.fromEntries(unset.map((variable) => [variable, standIn])) });
+      if (retried.ok) result = retried;
+    }
     if (result.ok) run.results.set(name, result.value);
     else run.problems.push(asLangProblem(name, result.problem));
   }
-  function start(name: string): Promise<void> {
-    const running = started.get(name) ?? runOne(name);
-    started.set(name, running);
-    return running;
-  }
 
   // In turn, so that a program of many queries never holds every SQL runner.
-  for (const name of runnable) await start(name);
-  for (const { sources, warnings = [] } of run.results.values()) {
-    const failing = sources.filter(({ state }) => state === "stale" || state === "error" || state === "auth_expired");
-    run.warnings.push(
-      ...warnings,
-      ...failing.map(({ source, table, state, cause }) => ({
-        code: "failing_source",
-        message: `${source}.${table} is ${state}. ${cause ?? ""}`.trim(),
-      })),
-    );
-  }
+  for (const name of runnable) await runOne(name);
   return run;
 }

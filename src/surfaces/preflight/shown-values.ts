@@ -1,0 +1,64 @@
+import type { ReadResult } from "../../contract/read.ts";
+import { describe, type Origin } from "../../lang/trace/shape.ts";
+import type { Screen } from "./screen.ts";
+
+const NAMES = {
+  total: "a count",
+  Count: "a count",
+  Sum: "a sum",
+  Avg: "an average",
+  Min: "a minimum",
+  Max: "a greatest or least value",
+};
+
+/** Refuses a figure about all of a query's rows when the query gives only some, in any state that was tried. */
+export function checkAggregates({ shown, reportOn }: Screen, runs: readonly ReadonlyMap<string, ReadResult>[]): void {
+  function fault({ query, via }: Origin): [string, string] | undefined {
+    if (!via || via === "Sort") return undefined;
+    for (const { truncated, limited, rows, total } of runs.flatMap((results) => results.get(query) ?? [])) {
+      if (limited && (via === "Count" || via === "total")) {
+        return [
+          `It shows a count of ${query}, which stops at its own LIMIT.`,
+          "Count in a second Query, with count(*) and no LIMIT. To name a top N, write the N.",
+        ];
+      }
+      if (truncated && via !== "total") {
+        return [
+          `It shows ${NAMES[via]} over ${query}, which gives ${rows.length} of ${total ?? "many more"} rows.`,
+          `Compute it in SQL${via === "Count" ? `, or use ${query}.total` : ""}.`,
+        ];
+      }
+    }
+    return undefined;
+  }
+
+  for (const { value, element } of shown) {
+    // A yes or no, such as whether there are rows, is withheld by the browser when it cannot be known.
+    for (const found of value.type === "boolean" ? [] : value.origins.map(fault))
+      if (found) reportOn(element)("truncated_aggregate", ...found);
+  }
+}
+
+/** Refuses a number that a reader would take for something else: cents for dollars, or a time for a quantity. */
+export function checkUnits({ shown, reportOn }: Screen): void {
+  for (const { value, element, role, label, before } of shown) {
+    const { unit, misscaled, written = [] } = value;
+    const refuse = (why: string, hint: string) =>
+      reportOn(element)("bad_arguments", `${describe(value)} ${why}.`, hint);
+    if (role === "style") continue;
+    const words = `${label} ${written.join(" ")}`;
+    if (misscaled) refuse("is wrongly scaled", misscaled);
+    else if (unit?.kind === "epoch" && !/epoch|unix/i.test(words))
+      refuse("is a time, counted from 1970", "Show it with the date or ago format.");
+    else if (
+      unit?.kind === "money" &&
+      unit.minor &&
+      (/[$€£] ?$/.test(before) || !/cents?\b|pence|minor/i.test(words))
+    ) {
+      refuse(
+        "is in minor units, such as cents, and would be read as whole ones",
+        "Convert it in SQL with major(amount, currency), or divide by 100.0 when the currency is unknown.",
+      );
+    }
+  }
+}
