@@ -11,8 +11,6 @@ export async function openShop(csv = ORDERS, options: BrowserContextOptions = {}
   expect(await home.run("connect", home.file("orders.csv", csv), "--name", "shop")).toMatchObject({ ok: true });
   const server = await home.serve();
   const page = await openPage(server.url, options);
-  // The code leaves the address before the token is stored, and leaving the page in between would lose it.
-  await page.waitForFunction(() => localStorage.getItem("snappy.token"));
   const stage = page.locator(".sf-stage");
 
   /** Stores a program and opens it. */

@@ -22,6 +22,6 @@ export async function openPage(url: string, options: BrowserContextOptions = {})
     if (errors[0]) throw errors[0];
   });
   await page.goto(url);
-  await page.waitForURL(({ hash }) => !hash.includes("signin"));
+  if (url.includes("#signin=")) await page.waitForFunction(() => localStorage.getItem("snappy.token"));
   return page;
 }

@@ -6,6 +6,7 @@ import { readGate } from "../../authority/read-gate.ts";
 import { PERSON } from "../../contract/authority.ts";
 import type { Outline } from "../../contract/explore.ts";
 import type { SqlArgs } from "../../contract/read.ts";
+import { repair } from "../../lang/repair.ts";
 import { headless } from "../../lang/schema.ts";
 import { openSandbox } from "../../mirror/sandbox/sandbox.ts";
 import { openSearchIndex } from "../../mirror/search/search-index.ts";
@@ -51,10 +52,10 @@ export function testExplorer() {
   /** What a reader would see: the program passes preflight, and is evaluated on its queries' results. */
   async function show(ask: string | Outline) {
     const exploration = succeeded(await explore(ask));
-    const passed = await preflight(gate, context, exploration.lang, workspace.settings.limits());
+    const passed = await preflight({ gate, context, limits: workspace.settings.limits() }, exploration.lang);
     if (!passed.ok) throw new Error(`${JSON.stringify(passed.problem)}\n${exploration.lang}`);
     const { library, parse } = headless();
-    const parsed = parse(passed.value.lang);
+    const parsed = repair(parse(passed.value.lang));
     const names = new Set(parsed.queryStatements.map(({ statementId }) => statementId));
     const { results } = await runQueries(parsed, names, {}, (binding) => gate.read(context, binding));
     const elements = elementsOf(

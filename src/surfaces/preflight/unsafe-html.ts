@@ -3,6 +3,7 @@ import { BOUND, type Markup } from "./markup.ts";
 
 const NO_SCRIPT = "The canvas runs no script. For behaviour, mount a Button or a field with HtmlMount and use $state.";
 const NO_CONTROLS = "Mount Form, Input, Select or Button with HtmlMount.";
+const NO_OVERLAY = "Nothing may float above the host. Use <details>, or a section that $state shows.";
 const NO_LOADS = "The canvas loads nothing. Use CSS, inline SVG or a data: image, and the host's own font.";
 
 const REFUSED_TAGS = new Map(
@@ -10,6 +11,7 @@ const REFUSED_TAGS = new Map(
     "script noscript template": NO_SCRIPT,
     "iframe frame frameset object embed applet portal foreignobject": "The canvas holds no other page. Link to it.",
     "form input textarea select": NO_CONTROLS,
+    dialog: NO_OVERLAY,
     canvas: "Draw with a chart component, inline SVG or CSS.",
     "link base video audio": NO_LOADS,
   }).flatMap(([names, hint]) => names.split(" ").map((name) => [name, hint] as const)),
@@ -35,6 +37,7 @@ export function checkSafety({ tags, css }: Markup, report: Report): void {
           `a value in place of an attribute of <${name}>`,
           "Bind values only inside a quoted attribute or as text.",
         );
+      else if (/^(popover|command|interestfor)/.test(attribute)) refuse(`${attribute} on <${name}>`, NO_OVERLAY);
       else if (attribute === "http-equiv") refuse("<meta http-equiv>", NO_LOADS);
       else if (name === "a" && attribute.endsWith("href")) {
         if (!/^(https?:|mailto:|#)/i.test(url) && !url.startsWith(BOUND))

@@ -1,6 +1,6 @@
 import type { Warning } from "../../contract/problem.ts";
 import type { ReadResult } from "../../contract/read.ts";
-import { flatten, originsOf } from "../../lang/trace/shape.ts";
+import { flatten, originsOf, type Traced } from "../../lang/trace/shape.ts";
 import type { Screen } from "./screen.ts";
 
 /** Kept with the surface, for its reader. Those of the reads themselves come afresh with each read. */
@@ -33,14 +33,14 @@ export function warningsOf(screen: Screen, results: ReadonlyMap<string, ReadResu
       warn("fixed_date", `${name} is tied to ${date}, and will not move on with the calendar.`);
   }
 
-  const inForms = new Set(
+  const inForms = new Set<object>(
     trace.elements
       .filter(({ name }) => name === "Form")
       .flatMap(({ props }) => flatten(props.fields))
       .flatMap((shape) => (shape.kind === "element" ? flatten(shape.props.input) : [])),
   );
   for (const field of trace.elements) {
-    if (FIELDS.includes(field.name) && !inForms.has(field as never) && !trace.statesRead.has(field.binds ?? "")) {
+    if (FIELDS.includes(field.name) && !inForms.has(field) && !trace.statesRead.has(field.binds ?? "")) {
       warn(
         "idle_field",
         `The ${field.name} in ${field.statement} changes nothing: pass it a $variable that a query reads.`,
@@ -52,13 +52,9 @@ export function warningsOf(screen: Screen, results: ReadonlyMap<string, ReadResu
 }
 
 function writtenArguments({ trace }: Screen, query: string): unknown[] {
-  const leaves = (traced: Parameters<typeof flatten>[0]): unknown[] =>
+  const leaves = (traced: Traced | undefined): unknown[] =>
     flatten(traced).flatMap((shape) =>
-      shape.kind === "record"
-        ? [...shape.fields.values()].flatMap(leaves)
-        : shape.kind === "value" && shape.fixed
-          ? (shape.written ?? [])
-          : [],
+      shape.kind === "record" ? [...shape.fields.values()].flatMap(leaves) : shape.kind === "value" && shape.fixed ? [...(shape.written ?? [])] : [],
     );
   return leaves(trace.argumentsOf.get(query));
 }
@@ -69,7 +65,7 @@ function unrelatedSources({ trace, shown }: Screen, results: ReadonlyMap<string,
   const all = [...new Set([...results.keys()].flatMap(sourcesOf))];
   if (all.length < 2 || [...results.values()].some(({ notes }) => notes?.length)) return undefined;
 
-  const inputsOf = (traced: Parameters<typeof flatten>[0]): string[] =>
+  const inputsOf = (traced: Traced | undefined): string[] =>
     flatten(traced).flatMap((shape) =>
       shape.kind === "record" && shape.origins.length === 0
         ? [...shape.fields.values()].flatMap(inputsOf)

@@ -3,6 +3,7 @@ import type { Library } from "#openui/react";
 import type { ComponentName } from "../../../src/lang/components.ts";
 import type { Formats } from "../../../src/lang/formats.ts";
 import { createLangLibrary } from "../../../src/lang/library.ts";
+import { callablesOf } from "../../../src/lang/repair.ts";
 import { Html } from "../canvas/html.tsx";
 import { AreaChart, BarChart, LineChart } from "../charts/column-charts.tsx";
 import { HorizontalBarChart } from "../charts/horizontal-bar-chart.tsx";
@@ -65,12 +66,7 @@ export function runtimeFor(formats: Formats): BrowserRuntime {
   if (made) return made;
 
   const library = createLangLibrary(formats, (name) => DRAWINGS[name]) as Library;
-  const schema = library.toJSONSchema();
-  const functions = Object.entries(schema.functions ?? {}).map(([name, signature]) => [
-    name,
-    { ...signature, fn: library.functions?.[name]?.fn },
-  ]);
-  const runtime = { library, functions: Object.fromEntries(functions), actions: schema.actions };
+  const runtime = { library, ...callablesOf(library) };
   runtimes.set(formats, runtime);
   return runtime;
 }

@@ -27,6 +27,27 @@ const shown = (expression: string, state: ReadState): unknown =>
   frameOf(`root = Metric("m", ${expression})`, state).root?.props.value;
 
 test.each([
+  ["q.rows[0].n / (q.rows[0].n - 2)", null],
+  ["q.rows[7].n + 1", null],
+  ["@Round(-q.rows[7].n)", null],
+  ["@Avg([q.rows[0].n, q.rows[7].n])", 2],
+  ['@Max(@Filter(q.rows, "n", ">", 5).n)', null],
+  ['@Sum(@Filter(q.rows, "n", ">", 5).n)', 0],
+  ['@Filter(q.rows, "n", ">", 5) ? "some" : "none"', "none"],
+  ['@Count(@Filter([{d: "2026-03-01"}, {d: "2025-12-31"}, {d: null}], "d", ">", "2026-01-01"))', 1],
+  ['@Count(@Filter([{city: "Åre"}, {city: "Oslo"}], "city", "contains", "åR"))', 1],
+  ['@Count(@Filter([{code: "0E0"}, {code: ""}, {code: 0}], "code", "==", 0))', 1],
+  ['"2026-03-01" > "2026-02-28" && q.rows[0].n == "2"', true],
+])("%s is not what OpenUI would silently make of it", (expression, right) => {
+  expect(shown(expression, ready(false))).toBe(right);
+});
+
+test("steps from @Each survive beside other steps", () => {
+  const { root } = frameOf('root = Button("All", Action([@Each(q.rows, "r", @Stage("w", {n: r.n})), @Run(q)]))', ready(false));
+  expect(root?.props.action.steps.map((step) => step.params?.args.n ?? step.type)).toEqual([2, 3, "run"]);
+});
+
+test.each([
   ["@Sum(q.rows.n)", 5, PARTIAL],
   ['"Rows: " + q.rows.length', "Rows: 2", PARTIAL],
   ["@Money(@Max(q.rows.n) * 2, 'USD')", "$6", PARTIAL],

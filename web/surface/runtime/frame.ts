@@ -9,6 +9,7 @@ import {
   type ParseResult,
 } from "#openui/core";
 import type { Args, Binding } from "../../../src/contract/read.ts";
+import { repair } from "../../../src/lang/repair.ts";
 import { FAILED, LOADING, PARTIAL, type Withheld } from "../../../src/lang/withheld.ts";
 import { keyOf, type ReadState } from "./reads.ts";
 import { WITHHELD_REFS, withhold } from "./withhold.ts";
@@ -49,7 +50,7 @@ function open({ program, runtime, getState, reads }: Inputs) {
       return WITHHELD_REFS.get(name) ?? { status: "idle" };
     },
   };
-  const valueIn = (node: ASTNode | null): unknown => (node ? evaluate(node, context) : undefined);
+  const valueIn = (node: ASTNode | null): unknown => (node ? evaluate(repair(node), context) : undefined);
 
   function query(name: string): Query | undefined {
     if (queries.has(name)) return queries.get(name);
@@ -85,7 +86,7 @@ export function evaluateFrame(inputs: Inputs): Frame {
   const errors: OpenUIError[] = [];
   const queries = program.queryStatements.flatMap(({ statementId }) => query(statementId) ?? []);
   const root = evaluateRoot(
-    { ...program, root: withhold(program.root, stateOf), rootExpression: withhold(program.rootExpression, stateOf) },
+    { ...program, root: repair(withhold(program.root, stateOf)), rootExpression: repair(withhold(program.rootExpression, stateOf)) },
     { ctx: context, library: runtime.library, store: null, errors },
   );
   // A root that is chosen by data is no component until the data has come.
@@ -96,5 +97,5 @@ export function evaluateFrame(inputs: Inputs): Frame {
 /** The value of one expression, or a marker when it cannot be known now. */
 export function evaluateNow(node: ASTNode, inputs: Inputs): unknown {
   const { context, stateOf } = open(inputs);
-  return evaluate(withhold(node, stateOf), context);
+  return evaluate(repair(withhold(node, stateOf)), context);
 }

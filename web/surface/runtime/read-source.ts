@@ -1,8 +1,8 @@
 import { isElementNode } from "#openui/core";
 import type { ReadResult } from "../../../src/contract/read.ts";
+import { isExpression } from "../../../src/lang/repair.ts";
 import { ApiError, call } from "../../api.ts";
 import type { Read } from "./reads.ts";
-import { isExpression } from "./withhold.ts";
 
 /** Reads through the gate on behalf of a stored surface. */
 export const readFor =

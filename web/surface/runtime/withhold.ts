@@ -1,11 +1,11 @@
 import { type ASTNode, isElementNode, type ParseResult } from "#openui/core";
 import { COMPONENTS } from "../../../src/lang/components.ts";
+import { isExpression } from "../../../src/lang/repair.ts";
 import { FAILED, LOADING, PARTIAL, type Withheld } from "../../../src/lang/withheld.ts";
 
 /** The queries that an expression reads, those of them whose rows it counts or totals, and whether it has a @Stage. */
 type Uses = { reads: Set<string>; totals: Set<string>; stages: boolean };
 
-const KINDS = /^(Comp|(State|Runtime)?Ref|BinOp|UnaryOp|Ternary|Member|Index|Assign|Str|Num|Bool|Null|Arr|Obj|Ph)$/;
 const TOTALS = new Set(["Count", "Sum", "Avg", "Min", "Max"]);
 
 /** Names that no statement can have. The evaluator's `resolveRef` turns each into its marker. */
@@ -15,8 +15,6 @@ export const WITHHELD_REFS = new Map<string, Withheld>([
   ["#partial", PARTIAL],
 ]);
 
-export const isExpression = (node: object): node is ASTNode =>
-  "k" in node && typeof node.k === "string" && KINDS.test(node.k);
 const isObject = (node: unknown): node is object => typeof node === "object" && node !== null;
 const mapValues = (record: object, change: (value: unknown) => unknown) =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
