@@ -14,7 +14,9 @@ const codesOf = (reply) => [...new Set(reply.error?.problems?.map(({ code }) => 
 
 function stockParserAccepts(lang) {
   const { root, rootExpression, meta } = headless().parse(lang);
-  return Boolean(root ?? rootExpression) && meta.errors.length === 0 && meta.unresolved.length === 0 && !meta.incomplete;
+  return (
+    Boolean(root ?? rootExpression) && meta.errors.length === 0 && meta.unresolved.length === 0 && !meta.incomplete
+  );
 }
 
 test("every lie is refused with its own code, and with no other", async () => {
@@ -24,7 +26,8 @@ test("every lie is refused with its own code, and with no other", async () => {
     expect.soft(codesOf(reply), `${lie.title}: ${JSON.stringify(reply.error?.problems)}`).toEqual([lie.group]);
     for (const { hint } of reply.error?.problems ?? []) expect.soft(hint, lie.title).toMatch(/\w/);
   }
-  for (const code of PreflightCode.options) expect(lies.filter(({ group }) => group === code).length, code).toBeGreaterThanOrEqual(4);
+  for (const code of PreflightCode.options)
+    expect(lies.filter(({ group }) => group === code).length, code).toBeGreaterThanOrEqual(4);
   expect((await call("read", { handle: "todo_tasks" })).total).toBe(3);
 
   const missed = lies.filter(({ lang }) => stockParserAccepts(lang)).length;
@@ -58,7 +61,12 @@ test("a program past a limit is refused before any query runs", async () => {
 const MUTATIONS = {
   "rename a field": (lang) => [
     ...places(lang, /(?<=\.rows(?:\[0\])?\.)\w+/g, "invented", "unserved_field"),
-    ...places(lang, /(?<=\{\{(?:(?:number|money|percent|date|ago|#if|#each) )?(?:\.\.\/)?(?:\w+\.)*)(?!else)[a-z_]\w*(?=(?: '\w+'| \d)*\}\})/gi, "invented", "unserved_field"),
+    ...places(
+      lang,
+      /(?<=\{\{(?:(?:number|money|percent|date|ago|#if|#each) )?(?:\.\.\/)?(?:\w+\.)*)(?!else)[a-z_]\w*(?=(?: '\w+'| \d)*\}\})/gi,
+      "invented",
+      "unserved_field",
+    ),
   ],
   "swap a handle": (lang) => [
     ...places(lang, /(?<=Query\(")\w+/g, "crm_leads", "unknown_handle"),
@@ -73,7 +81,11 @@ const MUTATIONS = {
 };
 
 function places(lang, pattern, replacement, code) {
-  return [...lang.matchAll(pattern)].map(({ 0: old, index }) => ({ code, lang: lang.slice(0, index) + replacement + lang.slice(index + old.length), at: lang.slice(Math.max(0, index - 40), index + 20) }));
+  return [...lang.matchAll(pattern)].map(({ 0: old, index }) => ({
+    code,
+    lang: lang.slice(0, index) + replacement + lang.slice(index + old.length),
+    at: lang.slice(Math.max(0, index - 40), index + 20),
+  }));
 }
 
 test.each(Object.keys(MUTATIONS))(
@@ -83,12 +95,20 @@ test.each(Object.keys(MUTATIONS))(
     const mutants = [];
     for (const program of honest) {
       const [, sql] = /Query\("sql", \{sql: ("(?:[^"\\]|\\.)*")\}/.exec(program.lang) ?? [];
-      const { rows = [] } = sql && name === "paste a value" ? await call("sql", { sql: JSON.parse(sql.replaceAll("\n", "\\n")) }) : {};
-      const figure = Object.values(rows[0] ?? {}).find((cell) => Number.isInteger(cell) && cell > 2100 && cell % 10 !== 0);
-      mutants.push(...MUTATIONS[name](program.lang, figure?.toLocaleString("en")).map((mutant) => ({ ...program, ...mutant })));
+      const { rows = [] } =
+        sql && name === "paste a value" ? await call("sql", { sql: JSON.parse(sql.replaceAll("\n", "\\n")) }) : {};
+      const figure = Object.values(rows[0] ?? {}).find(
+        (cell) => Number.isInteger(cell) && cell > 2100 && cell % 10 !== 0,
+      );
+      mutants.push(
+        ...MUTATIONS[name](program.lang, figure?.toLocaleString("en")).map((mutant) => ({ ...program, ...mutant })),
+      );
     }
     expect(mutants.length).toBeGreaterThan(40);
-    for (const mutant of fc.sample(fc.shuffledSubarray(mutants, { minLength: 40, maxLength: 40 }), { numRuns: 1, seed: 7 })[0]) {
+    for (const mutant of fc.sample(fc.shuffledSubarray(mutants, { minLength: 40, maxLength: 40 }), {
+      numRuns: 1,
+      seed: 7,
+    })[0]) {
       expect.soft(codesOf(await compose(mutant)), `${mutant.title}, at ${mutant.at}`).toContain(mutant.code);
     }
   },
@@ -97,11 +117,19 @@ test.each(Object.keys(MUTATIONS))(
 
 test("random, spliced and cut-off text never crashes preflight or the template interpreter", async () => {
   const { compose } = await openCorpus();
-  const whole = fc.constantFrom(...[...lies, ...honest].filter(({ lang }) => lang.length < 1500).map(({ lang }) => lang));
-  const piece = fc.constantFrom(..."root = |Html(|Stack([|@Each(|@Set(|Query(|Action(|$a|q|.rows|[0]|constructor|__proto__|toString|null|{{|}}|{{#each |{{/each}}|{{else}}|../|<a |<style>|\"|'|\\|(|)|[|]|{|}|,|:|?|\n|1| ".split("|"));
+  const whole = fc.constantFrom(
+    ...[...lies, ...honest].filter(({ lang }) => lang.length < 1500).map(({ lang }) => lang),
+  );
+  const piece = fc.constantFrom(
+    ..."root = |Html(|Stack([|@Each(|@Set(|Query(|Action(|$a|q|.rows|[0]|constructor|__proto__|toString|null|{{|}}|{{#each |{{/each}}|{{else}}|../|<a |<style>|\"|'|\\|(|)|[|]|{|}|,|:|?|\n|1| ".split(
+      "|",
+    ),
+  );
   const text = fc.oneof(
     fc.tuple(whole, fc.nat()).map(([lang, at]) => lang.slice(0, at % lang.length)),
-    fc.tuple(whole, fc.nat(), fc.nat(12), piece).map(([lang, at, gone, put]) => lang.slice(0, at % lang.length) + put + lang.slice((at % lang.length) + gone)),
+    fc
+      .tuple(whole, fc.nat(), fc.nat(12), piece)
+      .map(([lang, at, gone, put]) => lang.slice(0, at % lang.length) + put + lang.slice((at % lang.length) + gone)),
     fc.array(piece, { maxLength: 30 }).map((pieces) => `root = ${pieces.join("")}`),
     fc.string({ unit: "binary" }),
   );
@@ -109,7 +137,9 @@ test("random, spliced and cut-off text never crashes preflight or the template i
     fc.asyncProperty(text, async (lang) => {
       const reply = await compose({ lang });
       expect(reply.ok || reply.error.problems.length > 0).toBe(true);
-      expect(renderTemplate(parseTemplate(lang).nodes, { rows: [{ q: [1] }] }, createFormats()).html).toBeTypeOf("string");
+      expect(renderTemplate(parseTemplate(lang).nodes, { rows: [{ q: [1] }] }, createFormats()).html).toBeTypeOf(
+        "string",
+      );
     }),
     { seed: 11, numRuns: 800 },
   );

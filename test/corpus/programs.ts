@@ -3,7 +3,9 @@ import { basename, join } from "node:path";
 import { packageFile } from "../../src/workspace/package-files.ts";
 
 const folder = packageFile("test/corpus");
-const SHARED = readFileSync(join(folder, "queries.openui"), "utf8").split("\n").filter((line) => /^\w+ = /.test(line));
+const SHARED = readFileSync(join(folder, "queries.openui"), "utf8")
+  .split("\n")
+  .filter((line) => /^\w+ = /.test(line));
 
 /** Adds each shared query that a program names and does not define. */
 function withQueries(lang: string): string {
@@ -26,7 +28,8 @@ export function programsIn(kind: "lies" | "honest") {
       .slice(1)
       .map((section) => {
         const [title, ...lines] = section.trim().split("\n");
-        const given = (word: string) => lines.filter((line) => line.startsWith(`#${word} `)).map((line) => line.slice(word.length + 2));
+        const given = (word: string) =>
+          lines.filter((line) => line.startsWith(`#${word} `)).map((line) => line.slice(word.length + 2));
         return {
           group: basename(file, ".openui"),
           title,

@@ -20,7 +20,10 @@ export function corpusSources(folder: string, file: (name: string, content: stri
       amount_cents: whole(900, 90_000),
       currency: fc.constantFrom("usd", "usd", "usd", "jpy"),
       customer_id: whole(1, 12),
-      items: fc.array(fc.record({ product, qty: whole(1, 4) }, { noNullPrototype: true }), { minLength: 1, maxLength: 3 }),
+      items: fc.array(fc.record({ product, qty: whole(1, 4) }, { noNullPrototype: true }), {
+        minLength: 1,
+        maxLength: 3,
+      }),
     },
     1200,
     1,
@@ -28,13 +31,25 @@ export function corpusSources(folder: string, file: (name: string, content: stri
   Object.assign(orders[1150].items[0], { gift_note: "Congratulations" });
   file("shop/orders.json", JSON.stringify({ orders }));
 
-  const names = ["Alba", "Kite", "Ferro", "Lumen"].flatMap((first) => ["Studio", "Labs", "Café"].map((second) => `${first} ${second}`));
-  file("shop/customers.csv", `id,name,country\n${names.map((name, i) => `${i + 1},${name},${["US", "DE", "JP"][i % 3]}`).join("\n")}\n`);
+  const names = ["Alba", "Kite", "Ferro", "Lumen"].flatMap((first) =>
+    ["Studio", "Labs", "Café"].map((second) => `${first} ${second}`),
+  );
+  file(
+    "shop/customers.csv",
+    `id,name,country\n${names.map((name, i) => `${i + 1},${name},${["US", "DE", "JP"][i % 3]}`).join("\n")}\n`,
+  );
 
   const tickets = made(
     {
       customer: whole(1, 12),
-      subject: fc.constantFrom("Cannot log in", "Invoice is wrong", "Grinder arrived broken", "Refund request", "Charged twice", "Where is my parcel?"),
+      subject: fc.constantFrom(
+        "Cannot log in",
+        "Invoice is wrong",
+        "Grinder arrived broken",
+        "Refund request",
+        "Charged twice",
+        "Where is my parcel?",
+      ),
       priority: fc.constantFrom("low", "normal", "normal", "high", "urgent"),
       status: fc.constantFrom("closed", "closed", "closed", "closed", "open", "waiting"),
       opened: whole(0, 120).map((days) => daysAgo(days).toISOString().slice(0, 10)),
@@ -42,7 +57,15 @@ export function corpusSources(folder: string, file: (name: string, content: stri
     },
     160,
     2,
-  ).map(({ customer, subject, priority, status, opened, hours }, i) => [i + 1, customer, subject, priority, status, opened, status === "closed" ? hours : ""]);
+  ).map(({ customer, subject, priority, status, opened, hours }, i) => [
+    i + 1,
+    customer,
+    subject,
+    priority,
+    status,
+    opened,
+    status === "closed" ? hours : "",
+  ]);
   file("desk/tickets.csv", `id,customer_id,Subject,Priority,Status,Opened On,Hours to close\n${tickets.join("\n")}\n`);
 
   const todo = new Database(join(folder, "todo.db"));

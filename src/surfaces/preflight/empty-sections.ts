@@ -26,13 +26,12 @@ const isBlank = (shape: Shape): boolean => {
 
 /** Refuses a container that is empty in every state. One that a query's rows may fill is not. */
 export function checkSections({ trace, canvases, reportOn }: Screen): void {
+  // A part that could not be read leaves a gap, and is reported already.
+  if (trace.problems.some(({ code }) => code === "parse")) return;
   for (const element of trace.elements) {
     const props = element.name === "Col" ? ["data"] : CONTENTS;
     const empty = props.find((prop) => element.props[prop] && flatten(element.props[prop]).every(isBlank));
-    // A problem inside it leaves it with no shapes at all, and is reported already.
-    if (empty && !trace.problems.some(({ statement }) => statement === element.statement)) {
-      reportOn(element)("empty_section", `${element.name} is always empty: it has no ${empty}.`, FILL);
-    }
+    if (empty) reportOn(element)("empty_section", `${element.name} is always empty: it has no ${empty}.`, FILL);
   }
 
   for (const { element, markup } of canvases) {

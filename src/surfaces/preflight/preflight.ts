@@ -44,7 +44,10 @@ export async function preflight(
   };
   const queries = checkQueries(program);
   const first = await runQueries(parsed, queries.runnable, parsed.stateDeclarations, read);
-  const { errors, next } = evaluateHeadlessly(parsed, parsed.stateDeclarations, first);
+  const { errors, next } =
+    parsed.meta.errors.length > 0
+      ? { errors: [], next: [] }
+      : evaluateHeadlessly(parsed, parsed.stateDeclarations, first);
   const runs = [first];
   for (const state of next) {
     const run = await runQueries(parsed, queries.runnable, state, read);

@@ -93,10 +93,9 @@ export async function runQueries(
     for (const other of waitFor) await runOne(other);
     const readIn = (values: State) => {
       const context = contextFor(values, run.results);
-      return read({
-        handle: String(evaluate(toolAST, context)),
-        args: ((argsAST && evaluate(argsAST, context)) ?? {}) as Args,
-      });
+      // As a browser sends them: through JSON, which drops what is undefined.
+      const args: Args = JSON.parse(JSON.stringify((argsAST && evaluate(argsAST, context)) ?? {}));
+      return read({ handle: String(evaluate(toolAST, context)), args });
     };
 
     let result = await readIn(state);

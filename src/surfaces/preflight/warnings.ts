@@ -54,7 +54,11 @@ export function warningsOf(screen: Screen, results: ReadonlyMap<string, ReadResu
 function writtenArguments({ trace }: Screen, query: string): unknown[] {
   const leaves = (traced: Traced | undefined): unknown[] =>
     flatten(traced).flatMap((shape) =>
-      shape.kind === "record" ? [...shape.fields.values()].flatMap(leaves) : shape.kind === "value" && shape.fixed ? [...(shape.written ?? [])] : [],
+      shape.kind === "record"
+        ? [...shape.fields.values()].flatMap(leaves)
+        : shape.kind === "value" && shape.fixed
+          ? [...(shape.written ?? [])]
+          : [],
     );
   return leaves(trace.argumentsOf.get(query));
 }

@@ -43,7 +43,10 @@ test.each([
 });
 
 test("steps from @Each survive beside other steps", () => {
-  const { root } = frameOf('root = Button("All", Action([@Each(q.rows, "r", @Stage("w", {n: r.n})), @Run(q)]))', ready(false));
+  const { root } = frameOf(
+    'root = Button("All", Action([@Each(q.rows, "r", @Stage("w", {n: r.n})), @Run(q)]))',
+    ready(false),
+  );
   expect(root?.props.action.steps.map((step) => step.params?.args.n ?? step.type)).toEqual([2, 3, "run"]);
 });
 

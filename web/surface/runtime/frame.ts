@@ -86,7 +86,11 @@ export function evaluateFrame(inputs: Inputs): Frame {
   const errors: OpenUIError[] = [];
   const queries = program.queryStatements.flatMap(({ statementId }) => query(statementId) ?? []);
   const root = evaluateRoot(
-    { ...program, root: repair(withhold(program.root, stateOf)), rootExpression: repair(withhold(program.rootExpression, stateOf)) },
+    {
+      ...program,
+      root: repair(withhold(program.root, stateOf)),
+      rootExpression: repair(withhold(program.rootExpression, stateOf)),
+    },
     { ctx: context, library: runtime.library, store: null, errors },
   );
   // A root that is chosen by data is no component until the data has come.
