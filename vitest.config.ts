@@ -1,11 +1,11 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["{src,web,test}/**/*.test.{ts,tsx}"],
+    include: [mode === "install" ? "test/install.check.ts" : "{src,web,test}/**/*.test.{ts,tsx}"],
     // Tests start real processes and browsers. The limits catch hangs; they measure nothing.
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 60_000,
     expect: { poll: { timeout: 15_000 } },
   },
-});
+}));

@@ -9,7 +9,7 @@ import { onTestFinished } from "vitest";
 import { packageFile } from "../../src/workspace/package-files.ts";
 
 /** A new folder with a home in it, and the built command run against that home. All of it goes when the test ends. */
-export function testHome(env: Record<string, string> = {}) {
+export function testHome(env: Record<string, string> = {}, bin = packageFile("dist/server/snappy-os.js")) {
   const folder = mkdtempSync(join(tmpdir(), "snappy-"));
   const home = join(folder, "home");
   const children = [];
@@ -19,7 +19,7 @@ export function testHome(env: Record<string, string> = {}) {
   });
 
   function start(...args: string[]) {
-    const child = spawn(process.execPath, [packageFile("dist/server/snappy-os.js"), ...args], {
+    const child = spawn(process.execPath, [bin, ...args], {
       cwd: folder,
       env: { PATH: process.env.PATH, SNAPPY_HOME: home, ...env },
       stdio: ["ignore", "pipe", "inherit"],

@@ -1,0 +1,26 @@
+// Measures each figure beside its baseline, in one run.
+//   npm run bench [-- import prompt bundle preflight]
+import { cpus } from "node:os";
+
+const BENCHES = {
+  import: async () => (await import("./import.mjs")).importBench(),
+  prompt: async () => (await import("./weight.mjs")).promptBench(),
+  bundle: async () => (await import("./weight.mjs")).bundleBench(),
+  preflight: async () => (await import("./preflight.mjs")).preflightBench(),
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !Object.hasOwn(BENCHES, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHES).join(", ")}.`);
+  process.exit(2);
+}
+
+console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}\n`);
+console.log("| What | Snappy OS | Baseline | Ratio | Target | Met |\n| --- | --- | --- | --- | --- | --- |");
+for (const bench of asked.length > 0 ? asked : Object.keys(BENCHES)) {
+  for (const { name, value, baseline, ratio, target, met } of await BENCHES[bench]()) {
+    console.log(`| ${[name, value, baseline, ratio, target, met ? "yes" : "NO"].join(" | ")} |`);
+    if (!met) process.exitCode = 1;
+  }
+}
