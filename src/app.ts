@@ -9,6 +9,7 @@ import { leaseTable } from "./jobs/leases.ts";
 import { openSandbox } from "./mirror/sandbox/sandbox.ts";
 import { openSearchIndex } from "./mirror/search/search-index.ts";
 import { modelSettings } from "./models/model-settings.ts";
+import { openDefinitions } from "./sources/definitions.ts";
 import { SOURCE_KINDS } from "./sources/kinds.ts";
 import { openSources } from "./sources/sources.ts";
 import { composer } from "./surfaces/compose.ts";
@@ -32,9 +33,10 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
   const sandbox = openSandbox(workspace);
   const index = openSearchIndex(workspace);
   const sources = openSources(workspace, SOURCE_KINDS);
+  const definitions = openDefinitions(workspace, sources);
   const grants = grantTable(workspace);
   const ledger = activityLedger(workspace);
-  const gate = readGate({ workspace, sources, sandbox, search: index.search, grants, ledger });
+  const gate = readGate({ workspace, sources, definitions, sandbox, search: index.search, grants, ledger });
   const surfaces = surfaceStore(workspace);
   const compose = composer({ workspace, gate, ledger, surfaces });
   const threads = threadStore(workspace);
@@ -57,6 +59,7 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
     leases,
     models,
     sources,
+    definitions,
     grants,
     ledger,
     gate,

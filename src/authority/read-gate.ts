@@ -1,23 +1,39 @@
 import type { Caller, GrantMode } from "../contract/authority.ts";
+import type { Definition } from "../contract/definition.ts";
 import { choicesHint } from "../contract/nearest.ts";
 import { type Failure, fail, type Outcome, ok } from "../contract/outcome.ts";
-import { type Binding, type ReadResult, SearchArgs, SqlArgs, TableArgs, type TableState } from "../contract/read.ts";
-import { type Source, worstState } from "../contract/source.ts";
+import {
+  type Binding,
+  type Drill,
+  type Notes,
+  type ReadResult,
+  type Row,
+  SearchArgs,
+  SqlArgs,
+  TableArgs,
+} from "../contract/read.ts";
+import type { Source } from "../contract/source.ts";
 import { validate } from "../contract/validate.ts";
+import { NOTES_SCHEMA } from "../mirror/analysis/dependence.ts";
+import { notDrillable } from "../mirror/analysis/drill.ts";
 import { missingTable } from "../mirror/sandbox/explain-fault.ts";
-import { type Sandbox, type Selection, sourcesNamed } from "../mirror/sandbox/sandbox.ts";
+import { type Sandbox, type Scope, type Selection, sourcesNamed } from "../mirror/sandbox/sandbox.ts";
+import type { Definitions } from "../sources/definitions.ts";
 import { type Operation, operationsOf, sourceOfHandle } from "../sources/handles.ts";
 import { tableSelect } from "../sources/handles-sql.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Ledger } from "./activity.ts";
 import { type Grants, notGranted, outsider } from "./grants.ts";
+import { readState } from "./read-gate-state.ts";
 
 export type ReadContext = {
   caller: Caller;
   requestId?: string;
   /** The surface that is being shown. */
   surface?: string;
+  /** They exist for this read as `notes.<name>`. */
+  notes?: Notes;
   /** Narrows the caller's grants to this one source. */
   only?: string;
   signal?: AbortSignal;
@@ -26,8 +42,11 @@ export type ReadContext = {
 /** The one road to a source's rows: it checks the grant, reads, states age and extent, and leaves a receipt. */
 export type ReadGate = {
   read(context: ReadContext, binding: Binding): Promise<Outcome<ReadResult>>;
+  /** The SELECT of the rows behind one row of a binding's result. It reads no rows. */
+  drill(context: ReadContext, binding: Binding, row: Row | undefined): Promise<Outcome<Drill>>;
   /** The sources that the caller may read. Nothing else exists for it. */
   sources(context: ReadContext): Source[];
+  definitions(context: ReadContext): Definition[];
   operations(context: ReadContext): Operation[];
   /** Finds a handle for a read or for staging, or says why it cannot be used so. */
   resolve(context: ReadContext, handle: string, mode: GrantMode): Outcome<Operation>;
@@ -36,6 +55,7 @@ export type ReadGate = {
 type Parts = {
   workspace: Workspace;
   sources: Sources;
+  definitions: Definitions;
   sandbox: Sandbox;
   search(words: string, sources: Source[], limit: number): Promise<Outcome<Selection>>;
   grants: Grants;
@@ -46,9 +66,15 @@ type Parts = {
 export const SHARED_HANDLES = ["sql", "search"];
 const SEARCH_ROWS = 50;
 
-export function readGate({ workspace, sources, sandbox, search, grants, ledger }: Parts): ReadGate {
+const sqlArgs = (args: unknown): Outcome<SqlArgs> =>
+  validate(SqlArgs, args, "bad_arguments", "sql takes {sql, params, limit}.");
+
+export function readGate({ workspace, sources, definitions, sandbox, search, grants, ledger }: Parts): ReadGate {
   const readable: ReadGate["sources"] = ({ caller, only }) =>
-    sources.list().filter(({ slug }) => (only ?? slug) === slug && grants.deciding(caller, slug, "read"));
+    sources
+      .list()
+      .filter(({ slug }) => (only ?? slug) === slug && grants.deciding(caller, slug, "read"))
+      .map(definitions.withUnits);
   const operations: ReadGate["operations"] = (context) =>
     readable(context).flatMap((source) => operationsOf(workspace.db, source));
 
@@ -57,7 +83,10 @@ export function readGate({ workspace, sources, sandbox, search, grants, ledger }
     if (mode === "stage" && SHARED_HANDLES.includes(handle)) return wrongLane(handle, mode);
     if (!grants.deciding(context.caller, slug, mode)) return notGranted(context.caller, slug, mode);
     const source = sources.get(slug);
-    const own = source.ok && (context.only ?? slug) === slug ? operationsOf(workspace.db, source.value) : [];
+    const own =
+      source.ok && (context.only ?? slug) === slug
+        ? operationsOf(workspace.db, definitions.withUnits(source.value))
+        : [];
     const operation = own.find((candidate) => candidate.handle === handle);
     if (operation) return (operation.effect === "read") === (mode === "read") ? ok(operation) : wrongLane(handle, mode);
 
@@ -80,13 +109,33 @@ export function readGate({ workspace, sources, sandbox, search, grants, ledger }
     );
   }
 
+  /** A note may quote the rows that it judges, so it is open only to those who may read them. */
+  const scopeOf = ({ caller, notes, signal }: ReadContext, visible: Source[]): Scope => ({
+    sources: visible,
+    notes: notes?.tables.filter(({ table }) => grants.deciding(caller, table.split(".")[0] ?? "", "read")) ?? [],
+    signal,
+  });
+
   async function select(context: ReadContext, args: SqlArgs, visible: Source[]): Promise<Outcome<Selection>> {
     const limit = rowLimit(args.limit, workspace.settings.limits().readRows);
     if (!limit.ok) return limit;
-    const result = await sandbox.select({ ...args, limit: limit.value }, visible, context.signal);
-    const [slug, table] =
-      (result.ok ? undefined : missingTable(result.problem.message))?.toLowerCase().split(".") ?? [];
-    if (!slug || !table) return result;
+    const result = await sandbox.select({ ...args, limit: limit.value }, scopeOf(context, visible));
+    return result.ok ? result : explainMissing(context, result, visible);
+  }
+
+  const drill: ReadGate["drill"] = async (context, { handle, args }, row) => {
+    if (handle !== "sql") return notDrillable("it is no aggregate, so each row stands for itself");
+    const sql = sqlArgs(args);
+    if (!sql.ok) return sql;
+    const visible = readable(context);
+    const result = await sandbox.drill(sql.value, row, scopeOf(context, visible));
+    return result.ok ? result : explainMissing(context, result, visible);
+  };
+
+  /** SQLite misses a table when it is not granted, too, and when its import failed. */
+  function explainMissing(context: ReadContext, result: Failure, visible: Source[]): Failure {
+    const [slug, table] = missingTable(result.problem.message)?.toLowerCase().split(".") ?? [];
+    if (!slug || !table || slug === NOTES_SCHEMA) return result;
     if (outsider(context.caller) && !grants.deciding(context.caller, slug, "read"))
       return notGranted(context.caller, slug, "read");
     const failed = visible.find((source) => source.slug === slug)?.tables.find(({ name }) => name === table)?.problem;
@@ -101,7 +150,7 @@ export function readGate({ workspace, sources, sandbox, search, grants, ledger }
     visible: Source[],
   ): Promise<Outcome<Selection>> {
     if (handle === "sql") {
-      const sql = validate(SqlArgs, args, "bad_arguments", "sql takes {sql, params, limit}.");
+      const sql = sqlArgs(args);
       return sql.ok ? select(context, sql.value, visible) : sql;
     }
     if (handle === "search") {
@@ -149,44 +198,33 @@ export function readGate({ workspace, sources, sandbox, search, grants, ledger }
       ledger.record({ ...entry, outcome: served.problem.code, detail: { args: binding.args, surface } });
       return served;
     }
-    const { tables, ...selection } = served.value;
-    const states = tables.flatMap(({ source, table }) => stateOf(visible, source, table));
-    const deciding = new Set(states.map(({ source }) => grants.deciding(caller, source, "read")));
+    const { tables: opened, ...selection } = served.value;
+    const state = readState(opened, visible, context.notes, workspace.now());
+    const tables = state.sources.map(({ source, table }) => ({ source, table }));
+    const deciding = new Set(tables.map(({ source }) => grants.deciding(caller, source, "read")));
     const receipt = ledger.record({
       ...entry,
       outcome: "ok",
       grant: [...deciding].join(" ") || undefined,
       detail: { args: binding.args, surface, tables, rows: selection.rows.length, total: selection.total },
     });
-    return ok({
-      ...selection,
-      // A statement that opens no table computed its values just now.
-      state: states.length > 0 ? worstState(states.map(({ state }) => state)) : "live",
-      complete: states.every(({ complete }) => complete),
-      asOf:
-        states.length > 0
-          ? (states.flatMap(({ asOf }) => asOf ?? []).sort()[0] ?? null)
-          : workspace.now().toISOString(),
-      sources: states,
-      binding,
-      receipt,
-    });
+    return ok({ ...selection, ...state, binding, receipt });
   };
 
-  return { read, sources: readable, operations, resolve };
+  return {
+    read,
+    drill,
+    sources: readable,
+    definitions: (context) => definitions.of(readable(context).map(({ slug }) => slug)),
+    operations,
+    resolve,
+  };
 }
 
 /** Those of `sources` that a binding may read. */
 export function sourcesBehind({ handle, args }: Binding, sources: Source[]): Source[] {
   if (handle === "sql") return sourcesNamed(String(args.sql), sources);
   return sources.filter(({ slug }) => slug === (handle === "search" ? (args.source ?? slug) : sourceOfHandle(handle)));
-}
-
-function stateOf(sources: Source[], source: string, table: string): TableState[] {
-  const found = sources.find(({ slug }) => slug === source)?.tables.find(({ name }) => name === table);
-  if (!found) return [];
-  const { state, asOf, complete, problem } = found;
-  return [{ source, table, state, asOf, complete, ...(problem && { cause: problem.message }) }];
 }
 
 function wrongLane(handle: string, mode: GrantMode): Failure {

@@ -1,9 +1,10 @@
 import type { UIMessageChunk } from "ai";
 import { z } from "zod";
 import { Grant, GrantMode, Receipt } from "./authority.ts";
+import { Definition, DefinitionKey, DefinitionRequest } from "./definition.ts";
 import { Outline, OutlineChoices } from "./explore.ts";
 import { Problem, Warning } from "./problem.ts";
-import { Args, ReadResult, SearchArgs, SqlArgs } from "./read.ts";
+import { Args, Binding, Drill, ReadResult, SearchArgs, SqlArgs } from "./read.ts";
 import { Limits, ModelChoice, Settings } from "./settings.ts";
 import { ConnectRequest, OperationSummary, Source, Table } from "./source.ts";
 import { App, Paint, Surface } from "./surface.ts";
@@ -64,6 +65,10 @@ export const API = {
     output: output({ results: z.array(OperationSummary.extend({ rows: z.int(), columns: z.array(z.string()) })) }),
   },
 
+  "definitions.list": { input: bySlug.partial(), output: output({ definitions: z.array(Definition) }) },
+  "definitions.set": { input: DefinitionRequest, output: output({ definition: Definition }) },
+  "definitions.remove": { input: DefinitionKey, output: output({ definition: Definition }) },
+
   read: {
     input: input({
       handle: z.string(),
@@ -74,7 +79,9 @@ export const API = {
     }),
     output: ReadResult.partial({ columns: true, sources: true, binding: true }),
   },
-  sql: { input: SqlArgs, output: ReadResult },
+  sql: { input: SqlArgs.extend({ surface: z.string().optional() }), output: ReadResult },
+  /** `row` is one row of the binding's result. An aggregate without GROUP BY needs none. */
+  drill: { input: input({ binding: Binding, row: Args.optional(), surface: z.string().optional() }), output: Drill },
   /** Rows are `{source, table, column, snippet, row}`, best first. */
   search: {
     input: SearchArgs,

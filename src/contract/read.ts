@@ -42,6 +42,9 @@ export const Note = z.object({
 });
 export type Note = z.infer<typeof Note>;
 
+/** The notes of one surface. `rowsThen` is how many rows the judged table had when they were written. */
+export type Notes = { writtenAt: string; tables: (Note & { rowsThen: number })[] };
+
 /** A note that a read used. */
 export const NoteState = z.object({
   name: z.string(),
@@ -51,6 +54,23 @@ export const NoteState = z.object({
   arrived: z.int().nullable(),
 });
 export type NoteState = z.infer<typeof NoteState>;
+
+/** `name` is a table as `source.table`, a CTE or an alias. The counts are null when the join was not checked. */
+const JoinSide = z.object({
+  name: z.string(),
+  keys: z.array(z.string()),
+  rows: z.int().nullable(),
+  /** How many of its rows have a partner on the other side. */
+  matched: z.int().nullable(),
+});
+
+/** How the keys of an equi-join fit, over all the rows of both sides. */
+export const Join = z.object({ left: JoinSide, right: JoinSide, sentence: z.string() });
+export type Join = z.infer<typeof Join>;
+
+/** The SELECT of the rows behind a figure, as arguments for the handle `sql`. */
+export const Drill = z.object({ sql: z.string(), params: Args });
+export type Drill = z.infer<typeof Drill>;
 
 export const ReadResult = z.object({
   rows: z.array(Args),
@@ -69,6 +89,9 @@ export const ReadResult = z.object({
   receipt: z.string(),
   warnings: z.array(Warning).optional(),
   notes: z.array(NoteState).optional(),
+  joins: z.array(Join).optional(),
+  /** The verb `drill` can give the rows behind each of these rows. */
+  drillable: z.boolean().optional(),
 });
 export type ReadResult = z.infer<typeof ReadResult>;
 

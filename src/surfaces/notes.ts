@@ -1,8 +1,7 @@
 import type { LangProblem } from "../contract/problem.ts";
-import type { Note, ReadResult } from "../contract/read.ts";
+import type { Note, Notes, ReadResult } from "../contract/read.ts";
 import type { Source } from "../contract/source.ts";
 import { plainText } from "../lang/formats.ts";
-import type { Notes } from "./surface-store.ts";
 
 const MOST = { notes: 5, rows: 200, columns: 12, bytes: 64 * 1024 };
 

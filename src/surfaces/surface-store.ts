@@ -1,12 +1,11 @@
 import type { Caller } from "../contract/authority.ts";
 import { fail, type Outcome, ok } from "../contract/outcome.ts";
-import type { Note } from "../contract/read.ts";
+import type { Notes } from "../contract/read.ts";
 import type { App, Surface } from "../contract/surface.ts";
 import { originOf } from "../workspace/address.ts";
 import { newId } from "../workspace/ids.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-export type Notes = { writtenAt: string; tables: (Note & { rowsThen: number })[] };
 type Draft = Pick<Surface, "title" | "lang" | "warnings"> & { sources: string[]; notes: Notes | undefined };
 
 export type SurfaceStore = {

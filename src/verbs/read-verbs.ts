@@ -1,9 +1,17 @@
+import type { ReadContext } from "../authority/read-gate.ts";
 import { mapOk } from "../contract/outcome.ts";
-import type { Verbs } from "./verb.ts";
+import type { Rooms, Verbs } from "./verb.ts";
 
 const throughTheGate = { object: "rows", action: "read", grant: "read", mode: "read", receipt: "inner" } as const;
 
-export const readVerbs: Verbs<"read" | "sql" | "search"> = {
+const showing = ({ surfaces }: Rooms, surface: string | undefined, context: ReadContext): ReadContext => ({
+  ...context,
+  surface,
+  notes: surface === undefined ? undefined : surfaces.notesOf(surface),
+});
+const SURFACE_FLAG = "the id of a screen whose notes the SQL joins";
+
+export const readVerbs: Verbs<"read" | "sql" | "drill" | "search"> = {
   read: {
     ...throughTheGate,
     summary: "Read through a handle",
@@ -11,8 +19,8 @@ export const readVerbs: Verbs<"read" | "sql" | "search"> = {
       usage: "read <handle>",
       flags: { args: "the handle's arguments", compact: "leave out columns, sources and binding" },
     },
-    async run({ gate }, { handle, args, compact, surface }, context) {
-      const result = await gate.read({ ...context, surface }, { handle, args });
+    async run(rooms, { handle, args, compact, surface }, context) {
+      const result = await rooms.gate.read(showing(rooms, surface, context), { handle, args });
       return compact ? mapOk(result, ({ columns: _c, sources: _s, binding: _b, ...rest }) => rest) : result;
     },
   },
@@ -20,8 +28,25 @@ export const readVerbs: Verbs<"read" | "sql" | "search"> = {
   sql: {
     ...throughTheGate,
     summary: "Run one SELECT, over any sources",
-    command: { usage: "sql <sql>", flags: { params: "values for :name parameters", limit: "the most rows to give" } },
-    run: ({ gate }, args, context) => gate.read(context, { handle: "sql", args }),
+    command: {
+      usage: "sql <sql>",
+      flags: { params: "values for :name parameters", limit: "the most rows to give", surface: SURFACE_FLAG },
+    },
+    run: (rooms, { surface, ...args }, context) =>
+      rooms.gate.read(showing(rooms, surface, context), { handle: "sql", args }),
+  },
+
+  drill: {
+    ...throughTheGate,
+    receipt: "none",
+    action: "drill",
+    summary: "Give the SELECT of the rows behind one row of an aggregate",
+    command: {
+      usage: "drill",
+      flags: { binding: "the binding that the read gave", row: "one row of its result", surface: SURFACE_FLAG },
+    },
+    run: (rooms, { binding, row, surface }, context) =>
+      rooms.gate.drill(showing(rooms, surface, context), binding, row),
   },
 
   search: {

@@ -8,6 +8,7 @@ import type { Input, Output, VerbName } from "../contract/api.ts";
 import type { Outcome } from "../contract/outcome.ts";
 import type { Leases } from "../jobs/leases.ts";
 import type { ModelSettings } from "../models/model-settings.ts";
+import type { Definitions } from "../sources/definitions.ts";
 import type { OnProgress, Sources } from "../sources/sources.ts";
 import type { Compose } from "../surfaces/compose.ts";
 import type { createExplorer } from "../surfaces/explore/explore.ts";
@@ -20,6 +21,7 @@ export type Rooms = {
   leases: Leases;
   models: ModelSettings;
   sources: Sources;
+  definitions: Definitions;
   grants: Grants;
   sessions: Sessions;
   ledger: Ledger;

@@ -3,6 +3,7 @@ import { PERSON } from "../contract/authority.ts";
 import { fail, messageOf, type Outcome } from "../contract/outcome.ts";
 import { validate } from "../contract/validate.ts";
 import { authorityVerbs } from "./authority-verbs.ts";
+import { definitionVerbs } from "./definition-verbs.ts";
 import { readVerbs } from "./read-verbs.ts";
 import { sampleVerbs } from "./sample-verbs.ts";
 import { sourceVerbs } from "./source-verbs.ts";
@@ -15,6 +16,7 @@ const VERBS: Verbs<VerbName> = {
   ...workspaceVerbs,
   ...sourceVerbs,
   ...sampleVerbs,
+  ...definitionVerbs,
   ...readVerbs,
   ...surfaceVerbs,
   ...threadVerbs,

@@ -16,6 +16,10 @@ export const MIGRATIONS: readonly string[] = [
     handle TEXT PRIMARY KEY, source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
     table_name TEXT NOT NULL, action TEXT NOT NULL, UNIQUE (source, table_name, action)
   );
+  CREATE TABLE definitions (
+    source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE, kind TEXT NOT NULL, name TEXT NOT NULL COLLATE NOCASE,
+    value TEXT NOT NULL, updated_at TEXT NOT NULL, PRIMARY KEY (source, kind, name)
+  );
   CREATE TABLE grants (
     id TEXT PRIMARY KEY, caller TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
     mode TEXT NOT NULL, at TEXT NOT NULL, UNIQUE (caller, source, mode)

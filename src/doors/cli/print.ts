@@ -1,4 +1,5 @@
 import type { Output, VerbName } from "../../contract/api.ts";
+import type { Definition } from "../../contract/definition.ts";
 import type { Problem, Warning } from "../../contract/problem.ts";
 import type { Row } from "../../contract/read.ts";
 import type { Source, Table } from "../../contract/source.ts";
@@ -36,7 +37,18 @@ const sourceLines = ({ sources }: { sources: Source[] }): Line[] =>
       )
     : ["No sources yet. Try snappy-os connect <file>, or snappy-os samples."];
 
-function readLines({ rows, columns, total, truncated, state, asOf, sources = [], warnings }: Output<"read">): Line[] {
+function readLines({
+  rows,
+  columns,
+  total,
+  truncated,
+  state,
+  asOf,
+  sources = [],
+  joins = [],
+  notes = [],
+  warnings,
+}: Output<"read">): Line[] {
   const extent = truncated
     ? `${number(rows.length)} of ${total === null ? "more" : number(total)} rows`
     : `${number(rows.length)} ${rows.length === 1 ? "row" : "rows"}`;
@@ -46,10 +58,17 @@ function readLines({ rows, columns, total, truncated, state, asOf, sources = [],
       columns?.map(({ name }) => name),
     ),
     `${extent} · ${state} · as of ${ago(asOf)}`,
+    ...joins.map(({ sentence }) => sentence),
+    ...notes.map(({ name, writtenAt }) => `notes.${name} was written by the model ${ago(writtenAt)}`),
     ...sources.map(({ source, table, cause }) => cause && `Warning: ${source}.${table}: ${cause}`),
     ...warned(warnings),
   ];
 }
+
+const definitionLine = (each: Definition): string =>
+  "term" in each
+    ? `${each.source}: ${each.term} means ${each.meaning}`
+    : `${each.source}.${each.column} has the unit ${each.unit}`;
 
 const surfaceLines = ({ surface, warnings }: Partial<Output<"compose">>): Line[] => [
   surface && `${surface.title}\n${surface.url} (opens while snappy-os is running)`,
@@ -70,6 +89,13 @@ const PRINTERS: Printers = {
   disconnect: ({ slug }) => [`Removed ${slug}.`],
   operations: ({ operations }) => listing(operations, "This source has no handles.", ["handle", "effect", "summary"]),
   tools: ({ results }) => listing(results, "No handle matches those words.", ["handle", "effect", "summary"]),
+  "definitions.list": ({ definitions }) =>
+    definitions.length > 0
+      ? definitions.map(definitionLine)
+      : ["No definitions yet. Try snappy-os definitions set --help."],
+  "definitions.set": ({ definition }) => [`Saved. ${definitionLine(definition)}`],
+  "definitions.remove": ({ definition }) => [`Removed. ${definitionLine(definition)}`],
+  drill: ({ sql, params }) => [sql, Object.keys(params).length > 0 && `-- params: ${JSON.stringify(params)}`],
   read: readLines,
   sql: readLines,
   search: (result) => readLines({ ...result, columns: result.columns.filter(({ name }) => name !== "row") }),

@@ -71,7 +71,7 @@ export function lineageWarnings({ statement, units }: Lineage, columns: ResultCo
 }
 
 /** The tables whose rows flow into these blocks. */
-function tablesUnder(statement: Statement, from: Block[]): KnownTable[] {
+export function tablesUnder(statement: Statement, from: Block[]): KnownTable[] {
   const blocks = new Set(from);
   const tables = new Set<KnownTable>();
   for (const { inputs, outputs } of blocks) {

@@ -10,8 +10,8 @@ import {
   type KnownTable,
   once,
   type Query,
+  quoteOf,
   type Statement,
-  textOf,
 } from "./resolve.ts";
 import { type Call, conjuncts, type Expr, partsOf, within } from "./syntax.ts";
 
@@ -37,7 +37,6 @@ const KEEPS_FIRST =
   );
 const KEEPS_ALL = ["min", "max", "coalesce", "ifnull"];
 const COUNT_NAME = /(^|[_ ])(qty|quantity|count|units|seats)$/;
-const LONGEST_QUOTE = 80;
 
 /** Follows units from table columns through a statement. */
 export function quantities(statement: Statement, depends: Dependences, facts: Facts): Quantities {
@@ -51,11 +50,7 @@ export function quantities(statement: Statement, depends: Dependences, facts: Fa
   });
   const known = new Map<Expr, Quantity>();
 
-  function quote(expr: Expr): string {
-    const text = textOf(statement.sql, expr).replace(/\s+/g, " ");
-    return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text;
-  }
-
+  const quote = (expr: Expr): string => quoteOf(statement, expr);
   const constant = (expr: Expr | undefined): unknown =>
     expr?.kind === "parameter" ? facts.params[expr.name] : expr && depends.of(expr).value;
 

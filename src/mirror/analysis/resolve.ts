@@ -52,6 +52,7 @@ type Scope = Pick<Block, "withs" | "outer">;
 const JSON_FIELDS = ["key", "value", "type", "atom", "id", "parent", "fullkey", "path"];
 /** Past this many expressions, a statement is left unread. */
 const MOST_EXPRESSIONS = 100_000;
+const LONGEST_QUOTE = 80;
 
 export const columnOf = ({ input, index }: Field): Column | undefined =>
   input.kind === "table" ? input.table.columns[index] : undefined;
@@ -186,6 +187,12 @@ export function resolveStatement(sql: string, tables: readonly KnownTable[]): St
 }
 
 export const textOf = (sql: string, { start, end }: { start: number; end: number }): string => sql.slice(start, end);
+
+/** An expression as a message quotes it: on one line, and short. */
+export function quoteOf({ sql }: Statement, expr: Expr): string {
+  const text = textOf(sql, expr).replace(/\s+/g, " ");
+  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE).toWellFormed()}…` : text;
+}
 
 /** Remembers a function of one node, so that a CTE that is used many times is worked out once. */
 export function once<K, V>(compute: (key: K) => V): (key: K) => V {

@@ -2,8 +2,7 @@ import { describeBytes } from "../../contract/bytes.ts";
 import { choicesHint } from "../../contract/nearest.ts";
 import { type Failure, fail } from "../../contract/outcome.ts";
 import type { Limits } from "../../contract/settings.ts";
-import type { Source } from "../../contract/source.ts";
-import type { SqlFault } from "./protocol.ts";
+import type { Attachment, SqlFault } from "./protocol.ts";
 import type { Killed } from "./runner-pool.ts";
 import type { SqlToken } from "./sql-tokens.ts";
 
@@ -33,7 +32,11 @@ export function explainKill({ killed }: Killed, limits: Limits): Failure {
 }
 
 /** Turns SQLite's complaint into a next step, naming only what is in `sources`. */
-export function explainFault({ fault, message }: SqlFault, tokens: SqlToken[], sources: readonly Source[]): Failure {
+export function explainFault(
+  { fault, message }: SqlFault,
+  tokens: SqlToken[],
+  sources: readonly Attachment[],
+): Failure {
   if (fault === "not_select") return fail("wrong_lane", message, "SQL only reads. Changes go through a write handle.");
   if (fault === "mirror") {
     return fail(

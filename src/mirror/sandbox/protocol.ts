@@ -1,12 +1,17 @@
-import type { Column } from "../../contract/source.ts";
+import type { Column, Table } from "../../contract/source.ts";
 
-export type Attachment = { slug: string; path: string; tables: { name: string; columns: Column[] }[] };
+export type Attachment = {
+  slug: string;
+  path: string;
+  tables: Pick<Table, "name" | "columns" | "complete" | "version">[];
+};
 
 export type SqlJob = {
   sql: string;
   params: Record<string, unknown>;
   /** Only these mirrors exist for the statement, and only their listed tables may be read. */
   mirrors: Attachment[];
+  /** With 0, the statement is compiled and checked, and does not run. */
   maxRows: number;
   maxBytes: number;
   memoryBytes: number;

@@ -109,7 +109,7 @@ function collect(
   const rows: unknown[][] = [];
   let bytes = 0;
   let cut: SqlRows["cut"];
-  for (const row of statement.raw().safeIntegers().iterate(params)) {
+  for (const row of job.maxRows > 0 ? statement.raw().safeIntegers().iterate(params) : []) {
     bytes += row.reduce<number>((sum, value) => sum + sizeOf(value), rowOverhead);
     if (rows.length >= job.maxRows) cut = "rows";
     else if (bytes > job.maxBytes) cut = "bytes";

@@ -1,28 +1,36 @@
 import { join } from "node:path";
 import { describeBytes } from "../../contract/bytes.ts";
 import { fail, type Outcome, ok } from "../../contract/outcome.ts";
-import type { ReadResult, SqlArgs } from "../../contract/read.ts";
+import type { Drill, Note, ReadResult, Row, SqlArgs } from "../../contract/read.ts";
 import type { Source } from "../../contract/source.ts";
 import { wallClock } from "../../lang/formats.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { describeColumns, lineageWarnings, traceLineage, unlessUnsure } from "../analysis/lineage.ts";
+import { analyse } from "../analysis/analyse.ts";
+import { NOTES_SCHEMA } from "../analysis/dependence.ts";
+import { drillInto, notDrillable } from "../analysis/drill.ts";
+import { unlessUnsure } from "../analysis/lineage.ts";
+import { type KnownTable, resolveStatement } from "../analysis/resolve.ts";
 import { explainFault, explainKill } from "./explain-fault.ts";
-import type { SqlJob, TableRef } from "./protocol.ts";
+import { attachNotes } from "./notes-file.ts";
+import { prober } from "./prober.ts";
+import type { Attachment, SqlJob, SqlRows, TableRef } from "./protocol.ts";
 import { runnerPool } from "./runner-pool.ts";
 import { bareStatement, outerLimit, qualifiers, sqlTokens } from "./sql-tokens.ts";
 
 /** Rows and their extent, before the gate adds their state and receipt. */
-export type Selection = Pick<ReadResult, "rows" | "columns" | "total" | "truncated" | "limited" | "warnings"> & {
-  tables: TableRef[];
-};
+export type Selection = Pick<
+  ReadResult,
+  "rows" | "columns" | "total" | "truncated" | "limited" | "warnings" | "joins" | "drillable"
+> & { tables: TableRef[] };
+
+/** All that exists for a statement. */
+export type Scope = { sources: readonly Source[]; notes: readonly Note[]; signal?: AbortSignal };
 
 export type Sandbox = {
-  /** Runs one SELECT, for which only `sources` exist. */
-  select(
-    args: SqlArgs & { limit: number },
-    sources: readonly Source[],
-    signal?: AbortSignal,
-  ): Promise<Outcome<Selection>>;
+  /** Runs one SELECT, and says what its columns depend on and how its joins fit. */
+  select(args: SqlArgs & { limit: number }, scope: Scope): Promise<Outcome<Selection>>;
+  /** The SELECT of the rows behind one row of an aggregate. It compiles the statement, and runs nothing. */
+  drill(args: SqlArgs, row: Row | undefined, scope: Scope): Promise<Outcome<Drill>>;
   keepSpare(): void;
   close(): void;
 };
@@ -31,21 +39,39 @@ export type Sandbox = {
 const MOST_SOURCES = 10;
 /** A total that takes longer is left unknown, so that counting never costs the reader the rows. */
 const COUNT_MS = 2_000;
+/** The probes of one read get this share of the time that its statement has. */
+const PROBE_SHARE = 1 / 5;
 
 /** Those of `sources` that a statement names. */
-export function sourcesNamed(sql: string, sources: readonly Source[]): Source[] {
+export function sourcesNamed<S extends { slug: string }>(sql: string, sources: readonly S[]): S[] {
   return qualifiers(sqlTokens(sql)).flatMap((name) => sources.filter(({ slug }) => slug === name));
 }
 
-export function openSandbox(workspace: Workspace): Sandbox {
-  const pool = runnerPool(join(workspace.home, "tmp"));
+const tablesOf = ({ mirrors }: SqlJob): KnownTable[] =>
+  mirrors.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, source: slug })));
 
-  const select: Sandbox["select"] = async (args, sources, signal) => {
-    const named = sourcesNamed(args.sql, sources);
-    if (named.length > MOST_SOURCES) {
+export function openSandbox(workspace: Workspace): Sandbox {
+  const folder = join(workspace.home, "tmp");
+  const pool = runnerPool(folder);
+  const probes = prober(pool);
+
+  async function run(
+    args: SqlArgs,
+    maxRows: number,
+    { sources, notes, signal }: Scope,
+  ): Promise<Outcome<{ job: SqlJob; reply: SqlRows }>> {
+    const tokens = sqlTokens(args.sql);
+    const all: Attachment[] = sources.map(({ slug, tables }) => ({
+      slug,
+      path: workspace.mirrorPath(slug),
+      tables: tables.map(({ name, columns, complete, version }) => ({ name, columns, complete, version })),
+    }));
+    if (notes.length > 0 && qualifiers(tokens).includes(NOTES_SCHEMA)) all.push(attachNotes(folder, notes));
+    const mirrors = sourcesNamed(args.sql, all);
+    if (mirrors.length > MOST_SOURCES) {
       return fail(
         "too_large",
-        `One statement can read ${MOST_SOURCES} sources, not ${named.length}.`,
+        `One statement can read ${MOST_SOURCES} sources, not ${mirrors.length}.`,
         "Split it in two.",
       );
     }
@@ -53,27 +79,26 @@ export function openSandbox(workspace: Workspace): Sandbox {
     const limits = workspace.settings.limits();
     const timeZone = workspace.settings.timeZone();
     const now = wallClock(workspace.now(), timeZone);
-    const tokens = sqlTokens(args.sql);
     const job: SqlJob = {
       sql: bareStatement(args.sql, tokens),
       params: { now, today: now.slice(0, 10), ...args.params },
-      mirrors: named.map(({ slug, tables }) => ({
-        slug,
-        path: workspace.mirrorPath(slug),
-        tables: tables.map(({ name, columns }) => ({ name, columns })),
-      })),
-      maxRows: args.limit,
+      mirrors,
+      maxRows,
       maxBytes: limits.readBytes,
       memoryBytes: limits.sqlMemoryBytes,
       tempBytes: limits.sqlTempBytes,
       timeZone,
     };
-
     const reply = await pool.run(job, limits.sqlSeconds * 1000, signal);
     if ("killed" in reply) return explainKill(reply, limits);
-    if ("fault" in reply) return explainFault(reply, tokens, sources);
+    return "fault" in reply ? explainFault(reply, tokens, all) : ok({ job, reply });
+  }
 
-    const sizeLimit = `the limit of ${describeBytes(limits.readBytes)} for one read`;
+  const select: Sandbox["select"] = async (args, scope) => {
+    const ran = await run(args, args.limit, scope);
+    if (!ran.ok) return ran;
+    const { job, reply } = ran.value;
+    const sizeLimit = `the limit of ${describeBytes(job.maxBytes)} for one read`;
     if (reply.cut && reply.rows.length === 0) {
       return fail(
         "too_large",
@@ -81,16 +106,20 @@ export function openSandbox(workspace: Workspace): Sandbox {
         "Select fewer columns, or cut long ones with substr().",
       );
     }
-    const total = reply.cut ? await count(job, signal) : reply.rows.length;
-    const ownLimit = outerLimit(tokens, job.params);
-    const tables = named.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, source: slug })));
-    const lineage = traceLineage(job.sql, tables, { params: args.params ?? {} });
-    const columns = (lineage && unlessUnsure(() => describeColumns(lineage, reply.columns))) ?? reply.columns;
-    const warnings = (lineage && unlessUnsure(() => lineageWarnings(lineage, columns))) ?? [];
+    const total = reply.cut ? await count(job, scope.signal) : reply.rows.length;
+    const ownLimit = outerLimit(sqlTokens(job.sql), job.params);
+
+    const tables = tablesOf(job);
+    const versions = tables.map(({ source, name, version }) => `${source}.${name} ${version}`);
+    const probe = probes(job, versions, workspace.settings.limits().sqlSeconds * 1000 * PROBE_SHARE, scope.signal);
+    const { warnings, ...analysis } = await analyse(
+      { sql: job.sql, params: args.params ?? {}, tables, columns: reply.columns },
+      probe,
+    );
     if (reply.cut === "bytes") warnings.push({ code: "too_large", message: `The rows stop at ${sizeLimit}.` });
     return ok({
       rows: reply.rows.map((row) => Object.fromEntries(reply.columns.map(({ name }, i) => [name, row[i]]))),
-      columns,
+      ...analysis,
       total,
       truncated: reply.cut !== undefined,
       ...(ownLimit !== undefined && total !== null && total >= ownLimit && { limited: true }),
@@ -104,5 +133,16 @@ export function openSandbox(workspace: Workspace): Sandbox {
     return "rows" in reply ? Number(reply.rows[0]?.[0]) : null;
   }
 
-  return { select, keepSpare: pool.keepSpare, close: pool.close };
+  const drill: Sandbox["drill"] = async (args, row, scope) => {
+    const compiled = await run(args, 0, scope);
+    if (!compiled.ok) return compiled;
+    const { job, reply } = compiled.value;
+    const names = reply.columns.map(({ name }) => name);
+    const drilled = unlessUnsure(() =>
+      drillInto(resolveStatement(job.sql, tablesOf(job)), names, row, args.params ?? {}),
+    );
+    return drilled ?? notDrillable("its form is not understood");
+  };
+
+  return { select, drill, keepSpare: pool.keepSpare, close: pool.close };
 }

@@ -10,6 +10,7 @@ import { repair } from "../../lang/repair.ts";
 import { headless } from "../../lang/schema.ts";
 import { openSandbox } from "../../mirror/sandbox/sandbox.ts";
 import { openSearchIndex } from "../../mirror/search/search-index.ts";
+import { openDefinitions } from "../../sources/definitions.ts";
 import { succeeded, testSources } from "../../sources/test-sources.ts";
 import { packageFile } from "../../workspace/package-files.ts";
 import { preflight } from "../preflight/preflight.ts";
@@ -33,7 +34,14 @@ export function testExplorer() {
   const { workspace, sources } = home;
   const sandbox = openSandbox(workspace);
   onTestFinished(() => sandbox.close());
-  const parts = { workspace, sources, sandbox, grants: grantTable(workspace), ledger: activityLedger(workspace) };
+  const parts = {
+    workspace,
+    sources,
+    definitions: openDefinitions(workspace, sources),
+    sandbox,
+    grants: grantTable(workspace),
+    ledger: activityLedger(workspace),
+  };
   const gate = readGate({ ...parts, search: openSearchIndex(workspace).search });
   const context = { caller: PERSON };
   const explorer = createExplorer();

@@ -1,0 +1,89 @@
+import type { Definition, DefinitionKey, DefinitionRequest, UnitDefinition } from "../contract/definition.ts";
+import { choicesHint } from "../contract/nearest.ts";
+import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import type { Source } from "../contract/source.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { checkUnit, unitReader } from "./definitions-units.ts";
+import type { Sources } from "./sources.ts";
+
+/** What the person has said of their sources. It is kept apart from the mirrors, so an import never touches it. */
+export type Definitions = {
+  of(slugs: readonly string[]): Definition[];
+  /** Replaces an earlier definition of the same term or column. */
+  set(request: DefinitionRequest): Outcome<Definition>;
+  remove(key: DefinitionKey): Outcome<Definition>;
+  /** The source with each column's unit: the person's word, else the importer's, else what is safe to infer. */
+  withUnits(source: Source): Source;
+};
+
+type Stored = { source: string; kind: "term" | "column"; name: string; value: string; updatedAt: string };
+
+const toDefinition = ({ source, kind, name, value, updatedAt }: Stored): Definition =>
+  kind === "term"
+    ? { source, term: name, meaning: value, updatedAt }
+    : { source, column: name, unit: value, updatedAt };
+
+export function openDefinitions(workspace: Workspace, sources: Pick<Sources, "get">): Definitions {
+  const { db, changes, now } = workspace;
+  const select = db.prepare<[string], Stored>(
+    "SELECT source, kind, name, value, updated_at AS updatedAt FROM definitions WHERE source = ? ORDER BY kind DESC, name",
+  );
+  const of: Definitions["of"] = (slugs) => slugs.flatMap((slug) => select.all(slug)).map(toDefinition);
+  const applyUnits = unitReader(workspace);
+
+  function entryFor(
+    source: Source,
+    { term, meaning, column, unit }: DefinitionRequest,
+  ): Outcome<Pick<Stored, "kind" | "name" | "value">> {
+    if (term && meaning && !column && !unit) return ok({ kind: "term", name: term, value: meaning });
+    if (column && unit && !term && !meaning) {
+      const checked = checkUnit(source, column, unit);
+      return checked.ok ? ok({ kind: "column", name: checked.value.column, value: checked.value.unit }) : checked;
+    }
+    return fail(
+      "bad_input",
+      "A definition is a term with its meaning, or a column with its unit.",
+      'Give --term revenue --meaning "…", or --column orders.amount --unit minor:USD.',
+    );
+  }
+
+  return {
+    of,
+    set(request) {
+      const source = sources.get(request.slug);
+      const entry = source.ok ? entryFor(source.value, request) : source;
+      if (!entry.ok) return entry;
+      const stored = { ...entry.value, source: request.slug, updatedAt: now().toISOString() };
+      db.prepare("REPLACE INTO definitions VALUES (:source, :kind, :name, :value, :updatedAt)").run(stored);
+      changes.announce("sources", request.slug);
+      return ok(toDefinition(stored));
+    },
+    remove({ slug, term, column }) {
+      const source = sources.get(slug);
+      if (!source.ok) return source;
+      const [kind, name] = term === undefined ? ["column", column] : ["term", term];
+      if (name === undefined || (term && column))
+        return fail("bad_input", "Name one definition.", "Give either --term or --column.");
+      const removed = db
+        .prepare<[string, string, string], Stored>(
+          "DELETE FROM definitions WHERE source = ? AND kind = ? AND name = ? RETURNING source, kind, name, value, updated_at AS updatedAt",
+        )
+        .get(slug, kind, name);
+      if (!removed) {
+        const names = select.all(slug).flatMap((each) => (each.kind === kind ? each.name : []));
+        return fail(
+          "not_found",
+          `${slug} has no definition of "${name}".`,
+          choicesHint(name, names, `defined ${kind}s`),
+        );
+      }
+      changes.announce("sources", slug);
+      return ok(toDefinition(removed));
+    },
+    withUnits: (source) =>
+      applyUnits(
+        source,
+        of([source.slug]).filter((each): each is UnitDefinition => "unit" in each),
+      ),
+  };
+}

@@ -1,0 +1,53 @@
+import type { DefinitionKey } from "../contract/definition.ts";
+import { choicesHint } from "../contract/nearest.ts";
+import { fail, mapOk, ok } from "../contract/outcome.ts";
+import type { Verbs } from "./verb.ts";
+
+const changing = {
+  object: "source",
+  grant: "person",
+  mode: "human",
+  receipt: ({ slug, term, column }: DefinitionKey) => `${slug} ${term ?? column ?? ""}`.trim(),
+} as const;
+const naming = { term: "a word, such as revenue", column: "a column, as table.column" };
+
+export const definitionVerbs: Verbs<"definitions.list" | "definitions.set" | "definitions.remove"> = {
+  "definitions.list": {
+    summary: "List what your terms mean, and the units that you gave columns",
+    object: "source",
+    action: "list definitions",
+    grant: "read",
+    mode: "read",
+    receipt: "none",
+    command: { usage: "definitions list [slug]", isDefault: true },
+    run({ gate }, { slug }, context) {
+      const slugs = gate.sources(context).map((source) => source.slug);
+      if (slug !== undefined && !slugs.includes(slug))
+        return fail("not_found", `No source is named "${slug}".`, choicesHint(slug, slugs, "sources"));
+      return ok({ definitions: gate.definitions({ ...context, only: slug }) });
+    },
+  },
+
+  "definitions.set": {
+    ...changing,
+    summary: "Save what a term means for a source, or a column's unit",
+    action: "define",
+    command: {
+      usage: "definitions set <slug>",
+      flags: {
+        ...naming,
+        meaning: "what the term means, in your own words",
+        unit: "the column's unit, such as USD, minor:@currency, epoch_seconds or none",
+      },
+    },
+    run: ({ definitions }, request) => mapOk(definitions.set(request), (definition) => ({ definition })),
+  },
+
+  "definitions.remove": {
+    ...changing,
+    summary: "Remove a definition",
+    action: "remove definition",
+    command: { usage: "definitions remove <slug>", flags: naming },
+    run: ({ definitions }, key) => mapOk(definitions.remove(key), (definition) => ({ definition })),
+  },
+};
