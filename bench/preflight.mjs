@@ -6,6 +6,8 @@ import { build } from "vite";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const RUNS = 31;
+/** Runs that are thrown away first, as in a server that has been up for a while. */
+const WARM_UP = 30;
 /** Time for each byte may grow by this much between 10 KB and the limit, and still count as linear. */
 const LINEAR = 1.5;
 
@@ -14,13 +16,21 @@ async function loadSource() {
   const input = join(root, ".cache/preflight.js");
   const parts = ["app", "surfaces/preflight/preflight", "lang/schema", "verbs/verbs"];
   writeFileSync(input, parts.map((part) => `export * from "../src/${part}.ts";`).join("\n"));
-  await build({ configFile: false, root, logLevel: "error", ssr: { noExternal: true, external: ["better-sqlite3", "playwright-core"] }, build: { ssr: input, outDir } });
+  await build({
+    configFile: false,
+    root,
+    logLevel: "error",
+    ssr: { noExternal: true, external: ["better-sqlite3", "playwright-core"] },
+    build: { ssr: input, outDir },
+  });
   return import(pathToFileURL(join(outDir, "preflight.js")));
 }
 
 /** A dashboard of as many sections as fit, each with a canvas, a loop, a chart, a table, metrics and a query. */
 function program(bytes) {
-  const section = (i) => `s${i} = Html("<style>.row{display:grid;grid-template-columns:1fr auto;gap:8px} .bar{height:4px;background:var(--chart-1)}</style><section><h2>Top 10 destinations, part ${i}</h2><p>Led by {{first.destination}}, in 2008, with {{number first.flights}} flights.</p>{{#each rows}}<div class='row'><span>{{destination}}</span><b>{{number flights}}</b>{{#if (gt share 50)}}<div class='bar' style='width:{{share}}%'></div>{{/if}}</div>{{else}}<p>None</p>{{/each}}<div data-openui-mount='m'></div></section>", {first: q${i}.rows[0], rows: @Sort(q${i}.rows, "flights", "desc")}, [m${i}])
+  const section = (
+    i,
+  ) => `s${i} = Html("<style>.row{display:grid;grid-template-columns:1fr auto;gap:8px} .bar{height:4px;background:var(--chart-1)}</style><section><h2>Top 10 destinations, part ${i}</h2><p>Led by {{first.destination}}, in 2008, with {{number first.flights}} flights.</p>{{#each rows}}<div class='row'><span>{{destination}}</span><b>{{number flights}}</b>{{#if (gt share 50)}}<div class='bar' style='width:{{share}}%'></div>{{/if}}</div>{{else}}<p>None</p>{{/each}}<div data-openui-mount='m'></div></section>", {first: q${i}.rows[0], rows: @Sort(q${i}.rows, "flights", "desc")}, [m${i}])
 m${i} = HtmlMount("m", [Metric("Flights", @Sum(q${i}.rows.flights)), BarChart(q${i}.rows.destination, [Series("Flights", q${i}.rows.flights)]), Table([Col("To", @Each(q${i}.rows, "r", Tag(r.destination, null, "sm", r.share > 50 ? "info" : "neutral"))), Col("Flights", q${i}.rows.flights, "number")])])
 q${i} = Query("sql", {sql: "SELECT destination, count AS flights, 100.0 * count / max(count) OVER () AS share FROM bts.routes WHERE origin = :origin ORDER BY 2 DESC LIMIT 10 OFFSET ${i}", params: {origin: $origin}}, {rows: []})`;
   const whole = (n) => {
@@ -34,12 +44,12 @@ q${i} = Query("sql", {sql: "SELECT destination, count AS flights, 100.0 * count 
 
 async function median(work) {
   const times = [];
-  for (let run = 0; run < RUNS; run++) {
+  for (let run = 0; run < WARM_UP + RUNS; run++) {
     const start = performance.now();
     await work();
     times.push(performance.now() - start);
   }
-  return times.sort((a, b) => a - b)[RUNS >> 1];
+  return times.slice(WARM_UP).sort((a, b) => a - b)[RUNS >> 1];
 }
 
 export async function preflightBench() {
@@ -61,7 +71,11 @@ export async function preflightBench() {
     for (const lang of [11_400, 32_768, host.limits.langBytes].map(program)) {
       const passed = await preflight(host, lang);
       if (!passed.ok) throw new Error(JSON.stringify(passed.problem));
-      measured.push({ kb: lang.length / 1024, ms: await median(() => preflight(host, lang)), parse: await median(() => headless().parse(lang)) });
+      measured.push({
+        kb: lang.length / 1024,
+        ms: await median(() => preflight(host, lang)),
+        parse: await median(() => headless().parse(lang)),
+      });
     }
     const [small] = measured;
     return measured.map(({ kb, ms, parse }, i) => {
@@ -69,7 +83,10 @@ export async function preflightBench() {
       return {
         name: `Preflight, ${kb.toFixed(1)} KB program`,
         value: `${ms.toFixed(1)} ms`,
-        baseline: i === 0 ? `${parse.toFixed(1)} ms (OpenUI's parser alone)` : `${((small.ms * kb) / small.kb).toFixed(1)} ms (linear from the first)`,
+        baseline:
+          i === 0
+            ? `${parse.toFixed(1)} ms (OpenUI's parser alone)`
+            : `${((small.ms * kb) / small.kb).toFixed(1)} ms (linear from the first)`,
         ratio: (i === 0 ? ms / parse : growth).toFixed(2),
         target: i === 0 ? "25 ms or less" : `linear: ${LINEAR} or less`,
         met: i === 0 ? ms <= 25 : growth <= LINEAR,

@@ -14,7 +14,15 @@ import { launchChromium } from "../scripts/chromium.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const cli = join(root, "dist/server/snappy-os.js");
-const STOCK = ["@openuidev/react-ui@0.18.7", "@openuidev/react-headless@0.18.7", "@openuidev/react-lang@1.1.1", "react@19", "react-dom@19", "zod@4", "zustand@4"];
+const STOCK = [
+  "@openuidev/react-ui@0.18.7",
+  "@openuidev/react-headless@0.18.7",
+  "@openuidev/react-lang@1.1.1",
+  "react@19",
+  "react-dom@19",
+  "zod@4",
+  "zustand@4",
+];
 
 function stockFolder() {
   const folder = join(root, ".cache/stock-openui");
@@ -22,7 +30,9 @@ function stockFolder() {
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, "package.json"), '{"type": "module"}');
     // With scripts off: OpenUI's sends telemetry.
-    execFileSync("npm", ["install", "--ignore-scripts", "--prefix", folder, ...STOCK], { stdio: ["ignore", "ignore", "inherit"] });
+    execFileSync("npm", ["install", "--ignore-scripts", "--prefix", folder, ...STOCK], {
+      stdio: ["ignore", "ignore", "inherit"],
+    });
   }
   return folder;
 }
@@ -31,7 +41,8 @@ function stockFolder() {
 async function withSamples(measure) {
   mkdirSync(join(root, ".cache"), { recursive: true });
   const home = mkdtempSync(join(root, ".cache/home-"));
-  const run = async (args, env = {}) => JSON.parse((await promisify(execFile)(process.execPath, [cli, "--home", home, ...args], { env })).stdout);
+  const run = async (args, env = {}) =>
+    JSON.parse((await promisify(execFile)(process.execPath, [cli, "--home", home, ...args], { env })).stdout);
   try {
     return await measure({ home, run, surface: (await run(["samples"])).surface });
   } finally {
@@ -44,7 +55,9 @@ export async function promptBench() {
   const model = createServer(async (incoming, response) => {
     request = await json(incoming);
     const chunk = { choices: [{ index: 0, delta: { content: "Hello." }, finish_reason: "stop" }] };
-    response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
+    response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
   });
   await once(model.listen(0, "127.0.0.1"), "listening");
   const env = { SNAPPY_MODEL: "openai-compatible/bench", SNAPPY_MODEL_URL: `http://127.0.0.1:${model.address().port}` };
@@ -100,9 +113,15 @@ async function stockScripts() {
      import { openuiLibrary } from "@openuidev/react-ui/genui-lib";
      createRoot(document.body).render(createElement(Renderer, { response: location.hash, library: openuiLibrary }));`,
   );
-  const { output } = await build({ configFile: false, root: folder, logLevel: "silent", build: { write: false, rolldownOptions: { input: entry } } });
+  const { output } = await build({
+    configFile: false,
+    root: folder,
+    logLevel: "silent",
+    build: { write: false, rolldownOptions: { input: entry } },
+  });
   const initial = new Set(output.filter(({ isEntry }) => isEntry));
-  for (const chunk of initial) for (const name of chunk.imports) initial.add(output.find(({ fileName }) => fileName === name));
+  for (const chunk of initial)
+    for (const name of chunk.imports) initial.add(output.find(({ fileName }) => fileName === name));
   return [...initial].map(({ code }) => code);
 }
 

@@ -17,7 +17,11 @@ async function npm(cwd, ...args) {
   const outside = Object.entries(process.env).filter(([name]) => !name.startsWith("npm_"));
   // Where SQLite must be compiled, an unoptimised build takes a fifth of the time.
   const env = { ...Object.fromEntries(outside), CFLAGS: "-O0", CXXFLAGS: "-O0", DO_NOT_TRACK: "1" };
-  const { stdout, stderr } = await promisify(execFile)("npm", [...args, "--foreground-scripts"], { cwd, env, maxBuffer: 2 ** 26 });
+  const { stdout, stderr } = await promisify(execFile)("npm", [...args, "--foreground-scripts"], {
+    cwd,
+    env,
+    maxBuffer: 2 ** 26,
+  });
   return stdout + stderr;
 }
 
@@ -34,23 +38,27 @@ const ROADS = {
   },
 };
 
-test.for(Object.keys(ROADS))("installed from a %s, the product does its main job", { timeout: 900_000 }, async (road) => {
-  const { log, bin } = await ROADS[road](testHome().folder);
-  // npm names each package whose script it runs.
-  expect(log).toMatch(/> better-sqlite3@\S+ install/);
-  expect(log).not.toMatch(/> @openuidev/);
-  expect(existsSync(bin)).toBe(true);
+test.for(Object.keys(ROADS))(
+  "installed from a %s, the product does its main job",
+  { timeout: 900_000 },
+  async (road) => {
+    const { log, bin } = await ROADS[road](testHome().folder);
+    // npm names each package whose script it runs.
+    expect(log).toMatch(/> better-sqlite3@\S+ install/);
+    expect(log).not.toMatch(/> @openuidev/);
+    expect(existsSync(bin)).toBe(true);
 
-  const model = await scriptedModel([
-    call("RunConnectorCommand", { connector: "shop", request: "revenue", sql: SQL }),
-    call("ComposeUI", { title: "Revenue", lang: LANG, app: "revenue" }, "Here it is."),
-  ]);
-  const { run, file, serve } = testHome(model.env, bin);
-  expect((await run("samples")).ok).toBe(true);
-  await run("connect", file("orders.csv", "id,total\n1,1200\n2,34\n"), "--name", "shop");
-  expect((await run("ask", "What is our revenue?")).verdict).toBe("emitted");
-  const server = await serve();
-  const page = await openPage(server.url);
-  await page.goto(`${server.origin}/apps/revenue`);
-  await page.getByText("$1,234").waitFor();
-});
+    const model = await scriptedModel([
+      call("RunConnectorCommand", { connector: "shop", request: "revenue", sql: SQL }),
+      call("ComposeUI", { title: "Revenue", lang: LANG, app: "revenue" }, "Here it is."),
+    ]);
+    const { run, file, serve } = testHome(model.env, bin);
+    expect((await run("samples")).ok).toBe(true);
+    await run("connect", file("orders.csv", "id,total\n1,1200\n2,34\n"), "--name", "shop");
+    expect((await run("ask", "What is our revenue?")).verdict).toBe("emitted");
+    const server = await serve();
+    const page = await openPage(server.url);
+    await page.goto(`${server.origin}/apps/revenue`);
+    await page.getByText("$1,234").waitFor();
+  },
+);

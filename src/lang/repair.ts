@@ -139,9 +139,8 @@ export function repair<T>(tree: T): T {
     if (typeof node !== "object" || node === null || (isElementNode(node) && node.hasDynamicProps === false))
       return node;
     if (!done.has(node)) {
-      const inner = Array.isArray(node)
-        ? node.map(visit)
-        : Object.fromEntries(Object.entries(node).map(([key, part]) => [key, visit(part)]));
+      const inner: Record<string, unknown> = Array.isArray(node) ? Object(node.slice()) : { ...node };
+      for (const key of Object.keys(inner)) inner[key] = visit(inner[key]);
       done.set(node, isExpression(inner) ? repairNode(inner) : inner);
     }
     return done.get(node);

@@ -76,7 +76,14 @@ export const isFixed = (shape: Shape): boolean =>
   shape.kind === "list"
     ? shape.slots !== undefined && shape.item.every(isFixed)
     : shape.kind === "value" && shape.fixed === true;
-export const either = (...options: Traced[]): Traced => [...new Set(options.flat())];
+
+// This and `flatten` are the trace's inner loop, where flat() and flatMap() cost several times as much.
+export function either(...options: Traced[]): Traced {
+  if (options.length === 1) return options[0] ?? [];
+  const all = new Set<Shape>();
+  for (const option of options) for (const shape of option) all.add(shape);
+  return [...all];
+}
 
 export function literalOf(traced: Traced | undefined): Scalar | undefined {
   const [only, other] = traced ?? [];
@@ -93,8 +100,21 @@ export function originsOf(...all: (Traced | undefined)[]): Origin[] {
 
 /** A list's items, with lists inside it opened too. Anything else stands for itself. */
 export function flatten(traced: Traced | undefined): Shape[] {
-  return (traced ?? []).flatMap((shape) => (shape.kind === "list" ? flatten(shape.item) : shape));
+  const items: Shape[] = [];
+  const open = (shapes: Traced): void => {
+    for (const shape of shapes) {
+      if (shape.kind === "list") open(shape.item);
+      else items.push(shape);
+    }
+  };
+  open(traced ?? []);
+  return items;
 }
+
+export const valuesIn = (traced: Traced | undefined): Value[] =>
+  flatten(traced).filter((shape) => shape.kind === "value");
+export const elementsIn = (traced: Traced | undefined): Element[] =>
+  flatten(traced).filter((shape) => shape.kind === "element");
 
 /** The items of a list. What is not known to be a list has unknown items. */
 export function itemsOf(traced: Traced): Traced {

@@ -1,10 +1,7 @@
 import { callsTo, isCall, type Program } from "../../lang/program.ts";
-import { type Element, flatten, isNull, literalOf, type Step } from "../../lang/trace/shape.ts";
+import { type Element, elementsIn, isNull, literalOf, type Step } from "../../lang/trace/shape.ts";
 import { BOUND_VALUE } from "./markup.ts";
 import type { Screen } from "./screen.ts";
-
-const partsOf = (element: Element, prop: string): Element[] =>
-  flatten(element.props[prop]).filter((shape) => shape.kind === "element");
 
 /** Refuses what looks as if it did something and does nothing. */
 export function checkControls(program: Program, screen: Screen): void {
@@ -27,7 +24,7 @@ export function checkControls(program: Program, screen: Screen): void {
   const submits = new Set(
     trace.elements
       .filter(({ name }) => name === "Form")
-      .flatMap((form) => partsOf(form, "buttons").flatMap((group) => partsOf(group, "buttons"))),
+      .flatMap((form) => elementsIn(form.props.buttons).flatMap((group) => elementsIn(group.props.buttons))),
   );
   const changesNothing = ({ name, target = "" }: Step) =>
     (name === "Set" || name === "Reset") &&
@@ -91,7 +88,7 @@ function checkMounts({ trace, canvases, reportOn }: Screen): void {
   const placed = new Set<Element>();
   for (const { element, markup } of canvases) {
     const refuse = (message: string, hint: string) => reportOn(element)("dead_control", message, hint);
-    const mounts = partsOf(element, "mounts").map((mount) => ({ mount, names: namesOf(mount) }));
+    const mounts = elementsIn(element.props.mounts).map((mount) => ({ mount, names: namesOf(mount) }));
     const slots = markup.tags.flatMap(({ attributes: { "data-openui-mount": name }, inLoop }) => {
       const [start = "", rest] = name?.split(BOUND_VALUE) ?? [];
       return name === undefined ? [] : [{ start, whole: rest === undefined, inLoop }];

@@ -1,14 +1,6 @@
 import type { LangProblem } from "../../contract/problem.ts";
 import { isCurrency } from "../../lang/formats.ts";
-import {
-  type Element,
-  flatten,
-  literalOf,
-  type Printed,
-  type Report,
-  type Traced,
-  type Value,
-} from "../../lang/trace/shape.ts";
+import { type Element, literalOf, type Printed, type Report, type Value, valuesIn } from "../../lang/trace/shape.ts";
 import type { Trace } from "../../lang/trace/trace.ts";
 import { formatted } from "../../lang/trace/units.ts";
 import { BOUND_VALUE, type Markup, readMarkup } from "./markup.ts";
@@ -37,8 +29,6 @@ export type Screen = {
 
 const FIGURES = ["Metric.value", "Col.data", "Series.values", "PieChart.values", "Point.x", "Point.y", "Point.z"];
 const TEXTS = /^(text|title|subtitle|description|note|label|labels|category|trigger|hint|[xy]Label|children|content)$/;
-export const valuesIn = (traced: Traced | undefined): Value[] =>
-  flatten(traced).filter((shape) => shape.kind === "value");
 
 /** The words that name a component's figure. */
 export const labelOf = ({ props }: Element): string =>

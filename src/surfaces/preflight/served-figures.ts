@@ -57,7 +57,7 @@ export function figureFinder(
 
   return (line) => {
     if (figures.length === 0 || !/\d/.test(line)) return [];
-    const text = numberedNames.reduce((rest, name) => rest.replaceAll(name, " "), line);
+    const text = numberedNames.reduce((rest, name) => (rest.includes(name) ? rest.replaceAll(name, " ") : rest), line);
     return [...text.matchAll(WRITTEN)].flatMap(({ 0: written, 1: digits = "", 2: suffix = "", index }) => {
       const before = text.slice(Math.max(0, index - 20), index);
       const significant = digits.replace(/\D/g, "").replace(/^0+|0+$/g, "").length;

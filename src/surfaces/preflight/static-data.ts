@@ -1,9 +1,17 @@
 import type { ASTNode } from "#openui/core";
 import type { ReadResult } from "../../contract/read.ts";
 import { childrenOf, isCall, type Program } from "../../lang/program.ts";
-import { describe, type Element, flatten, type Scalar, type Traced, type Value } from "../../lang/trace/shape.ts";
+import {
+  describe,
+  type Element,
+  elementsIn,
+  type Scalar,
+  type Traced,
+  type Value,
+  valuesIn,
+} from "../../lang/trace/shape.ts";
 import { BOUND_VALUE } from "./markup.ts";
-import { labelOf, type Screen, type Shown, valuesIn } from "./screen.ts";
+import { labelOf, type Screen, type Shown } from "./screen.ts";
 import { figureFinder } from "./served-figures.ts";
 
 const BIND = "Bind it to a field of a Query, so that it follows the data.";
@@ -19,7 +27,6 @@ const isWrittenList = (traced: Traced | undefined): boolean =>
   traced?.every((shape) => shape.kind === "list" && shape.slots !== undefined && shape.slots.length > 0) ?? false;
 const isQueryList = (traced: Traced | undefined): boolean =>
   traced?.some((shape) => shape.kind === "list" && !shape.slots && shape.origins.length > 0) ?? false;
-const partsOf = (traced: Traced | undefined): Element[] => flatten(traced).filter((shape) => shape.kind === "element");
 
 /** Refuses data that was pasted where it should be bound. `reads` are all that the author has seen served. */
 export function checkStaticData(program: Program, screen: Screen, reads: readonly ReadResult[]): void {
@@ -32,7 +39,7 @@ function checkPastedNumbers({ shown, trace, reportOn }: Screen): void {
   // A flat line beside real series is a threshold.
   const thresholdLines = new Set(
     trace.elements.flatMap(({ props }) => {
-      const series = partsOf(props.series);
+      const series = elementsIn(props.series);
       const hasRealOne = series.some((each) => valuesIn(each.props.values).some(({ fixed }) => !fixed));
       return hasRealOne
         ? series.filter(
@@ -70,8 +77,8 @@ function checkPastedRows({ trace, shown, canvases, reportOn }: Screen, reads: re
     const lists = [
       labels,
       values,
-      ...partsOf(series).map(({ props }) => props.values),
-      ...partsOf(columns).map(({ props }) => props.data),
+      ...elementsIn(series).map(({ props }) => props.values),
+      ...elementsIn(columns).map(({ props }) => props.data),
     ];
     if (lists.some(isWrittenList) && lists.some(isQueryList)) {
       reportOn(element)(
@@ -87,14 +94,20 @@ function checkPastedRows({ trace, shown, canvases, reportOn }: Screen, reads: re
       .flatMap(({ rows }) => rows.slice(0, 100).flatMap((row) => Object.values(row)))
       .filter((cell) => typeof cell === "string" && cell.length > 2),
   );
+  // Names down the side of figures that are each bound are labels.
+  const tables = trace.elements.map(({ props }) => elementsIn(props.columns));
+  const labelColumns = new Set(
+    tables.filter((columns) => columns.some(({ props }) => valuesIn(props.data).some(({ fixed }) => !fixed))).flat(),
+  );
   const copied = new Map<Element, Set<Scalar>>();
   for (const { value, element, role } of shown) {
-    if (!value.fixed || role === "option" || !(value.inWrittenRow || element.name === "Col")) continue;
-    // Names down the side of figures that are each bound are labels.
-    const table = trace.elements.find(
-      ({ name, props }) => name === "Table" && element.name === "Col" && partsOf(props.columns).includes(element),
-    );
-    if (partsOf(table?.props.columns).some(({ props }) => valuesIn(props.data).some(({ fixed }) => !fixed))) continue;
+    if (
+      !value.fixed ||
+      role === "option" ||
+      labelColumns.has(element) ||
+      !(value.inWrittenRow || element.name === "Col")
+    )
+      continue;
     for (const part of value.written ?? [])
       if (served.has(part as string)) copied.set(element, (copied.get(element) ?? new Set()).add(part));
   }

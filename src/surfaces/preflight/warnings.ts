@@ -1,6 +1,6 @@
 import type { Warning } from "../../contract/problem.ts";
 import type { ReadResult } from "../../contract/read.ts";
-import { flatten, originsOf, type Traced } from "../../lang/trace/shape.ts";
+import { elementsIn, flatten, originsOf, type Traced } from "../../lang/trace/shape.ts";
 import type { Screen } from "./screen.ts";
 
 /** Kept with the surface, for its reader. Those of the reads themselves come afresh with each read. */
@@ -33,11 +33,8 @@ export function warningsOf(screen: Screen, results: ReadonlyMap<string, ReadResu
       warn("fixed_date", `${name} is tied to ${date}, and will not move on with the calendar.`);
   }
 
-  const inForms = new Set<object>(
-    trace.elements
-      .filter(({ name }) => name === "Form")
-      .flatMap(({ props }) => flatten(props.fields))
-      .flatMap((shape) => (shape.kind === "element" ? flatten(shape.props.input) : [])),
+  const inForms = new Set(
+    trace.elements.flatMap(({ props }) => elementsIn(props.fields)).flatMap(({ props }) => elementsIn(props.input)),
   );
   for (const field of trace.elements) {
     if (FIELDS.includes(field.name) && !inForms.has(field) && !trace.statesRead.has(field.binds ?? "")) {
