@@ -30,7 +30,6 @@ test("a refused screen goes back with its hints, and one message owns the prose 
   const answer = await ask("What is our revenue?");
 
   expect(lastResult(1).operations[0]).toMatchObject({
-    binding: { handle: "sql", args: { sql: SQL } },
     untrustedRows: [{ revenue: 1275 }],
   });
   expect(lastResult(2).error.problems).toEqual([
@@ -95,7 +94,9 @@ test("a plain request is resolved by an inner loop that can read that source alo
   await ask("Revenue?");
   expect(model.requests[1].body.tools.map((each) => each.function.name)).toEqual(["sql", "search"]);
   expect(lastResult(2).ok).toBe(false);
-  expect(lastResult(3).operations).toMatchObject([{ untrustedRows: [{ revenue: 1275 }] }]);
+  expect(lastResult(3).operations).toMatchObject([
+    { binding: { handle: "sql", args: { sql: SQL } }, untrustedRows: [{ revenue: 1275 }] },
+  ]);
   expect(JSON.stringify(model.requests)).not.toContain("secret");
 });
 

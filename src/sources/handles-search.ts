@@ -1,6 +1,6 @@
 import type { Operation } from "./handles.ts";
 
-const stems = (text: string): string[] =>
+export const stems = (text: string): string[] =>
   text
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .toLowerCase()

@@ -20,6 +20,8 @@ export type Dependence = {
   type?: "integer" | "real" | "text";
   /** A row of literals put a number into it, which no sum washes out. */
   pasted?: boolean;
+  /** It takes several literal values, so its average depends on how often each comes. */
+  several?: boolean;
   byModel?: boolean;
 };
 
@@ -59,6 +61,7 @@ function combine(parts: Dependence[]): Dependence {
   return {
     fixedBy: fixed ? [...new Set(parts.flatMap(({ fixedBy }) => fixedBy ?? []))] : undefined,
     pasted: fixed && parts.some(({ pasted }) => pasted),
+    several: parts.some(({ several }) => several),
     byModel: parts.some(({ byModel }) => byModel),
   };
 }
@@ -113,7 +116,7 @@ export function dependences(statement: Statement, given: readonly string[]): Dep
   function ofField(field: Field): Dependence {
     const { input, index } = field;
     if (input.kind === "query") return ofColumn(input.query, index);
-    if (input.kind === "function") return rowsOf(input);
+    if (input.kind === "function") return { ...rowsOf(input), several: true };
     const type = columnOf(field)?.type;
     return {
       ...rowsOf(input),
@@ -166,12 +169,14 @@ export function dependences(statement: Statement, given: readonly string[]): Dep
     const varying = { byModel: all.byModel, type };
 
     if (folds(call) || over) {
-      if (PICKS.has(name)) return { ...combine(args), byModel: all.byModel, type };
+      const weighs = name === "avg" && first?.several && !first.pasted;
+      const home = homes.get(call);
+      if (PICKS.has(name) && !weighs) return { ...combine(args), byModel: all.byModel, type };
       if (name === "sum" || name === "total") {
         if (first?.value === 0) return literal(0, type);
-        if (first?.pasted || (call.distinct && first?.fixedBy)) return { ...combine(args), type };
+        const takenOnce = call.distinct || (first?.value !== 1 && home?.inputs.every(givesOneRow));
+        if (first?.pasted || (takenOnce && first?.fixedBy)) return { ...combine(args), type };
       }
-      const home = homes.get(call);
       if (!home) return varying;
       const rows = combine([rowsInto(home), ...home.keys.map(of)]);
       // A count of rows is the model's when a note chose them.
@@ -190,13 +195,16 @@ export function dependences(statement: Statement, given: readonly string[]): Dep
     return first?.value === 0 && (name === "round" || name === "abs") ? literal(0, type) : all;
   }
 
+  function givesOneRow(input: Input): boolean {
+    const limit = input.kind === "query" ? input.query.select.limit : undefined;
+    return limit !== undefined && of(limit).value === 1;
+  }
+
   const rowsOf = once((input: Input): Dependence => {
     if (input.kind === "table") return { byModel: input.table.source === NOTES_SCHEMA };
     if (input.kind === "function") return combine(input.args.map(of));
-    const { recursive, blocks, select } = input.query;
-    if (recursive) return {};
-    if (select.limit && of(select.limit).value === 1) return literal(1);
-    return combine(blocks.map(rowsFrom));
+    const { recursive, blocks } = input.query;
+    return recursive ? {} : combine(blocks.map(rowsFrom));
   });
 
   /** The rows that reach a block's aggregates. An outer join to a note leaves them as they were. */
@@ -207,7 +215,7 @@ export function dependences(statement: Statement, given: readonly string[]): Dep
   });
 
   const rowsFrom = (block: Block): Dependence =>
-    block.grouped && block.keys.length === 0 ? literal(1) : rowsInto(block);
+    block.grouped && block.keys.length === 0 && !block.core.having ? literal(1) : rowsInto(block);
 
   const columnsOf = once((query: Query) =>
     once((index: number): Dependence => {
@@ -230,7 +238,7 @@ export function dependences(statement: Statement, given: readonly string[]): Dep
         if (value === undefined) return type ? type !== "text" : amongNumbers;
         return Number.isFinite(Number(value)) && Number(value) !== 0 && (type !== "text" || amongNumbers);
       });
-      const all = { ...combine(arms), type };
+      const all = { ...combine(arms), type, several: true };
       if (numbers.length === 0 || arms.some(({ block }) => block.core.operator === "intersect")) return all;
       if (all.fixedBy) return all;
       return { ...all, fixedBy: [], pasted: numbers.some(({ block, pasted }) => pasted || rowsFrom(block).fixedBy) };

@@ -114,7 +114,15 @@ export function quantities(statement: Statement, depends: Dependences, facts: Fa
         const query = statement.subqueries.get(expr);
         const { unit, fault, count, neutral }: Quantity = query && !expr.exists ? ofColumn(query, 0) : {};
         // The rows that held its currency stay inside the subquery.
-        return { unit: unit?.kind === "money" ? { ...unit, column: undefined } : unit, fault, count, neutral };
+        return {
+          unit:
+            unit?.kind === "money"
+              ? { ...unit, column: undefined, narrowed: unit.narrowed || unit.column !== undefined }
+              : unit,
+          fault,
+          count,
+          neutral,
+        };
       }
     }
   }
@@ -127,10 +135,15 @@ export function quantities(statement: Statement, depends: Dependences, facts: Fa
       const outward = (column: Origin | undefined) => column && seenThrough(input, column);
       const seen = { ...rest, unit, fault: fault && { ...fault, column: outward(fault.column) } };
       if (unit?.kind !== "money") return seen;
+      const narrowed = unit.narrowed && currencyAt === undefined;
       if (soleBlock(input.query)) return { ...seen, unit: { ...unit, column: outward(unit.column) } };
       return {
         ...seen,
-        unit: { ...unit, column: currencyAt === undefined ? undefined : { input, index: currencyAt, via: [] } },
+        unit: {
+          ...unit,
+          narrowed,
+          column: currencyAt === undefined ? undefined : { input, index: currencyAt, via: [] },
+        },
       };
     }
 

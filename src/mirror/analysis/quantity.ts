@@ -8,7 +8,7 @@ export type Money = {
   minor: boolean;
   code?: string;
   column?: Origin;
-  /** A condition picks among the column's currencies, so which are left is not known. */
+  /** It is in some of several currencies, and which is not known: a condition picked them, or their column is out of reach. */
   narrowed?: boolean;
 };
 
@@ -43,7 +43,7 @@ export function merge(parts: Quantity[]): Quantity {
   if (amounts.length < units.length || amounts.some(({ minor }) => minor !== first.minor)) return { fault };
   const code = amounts.every(({ code }) => code === first.code) ? first.code : undefined;
   const column = amounts.every(({ column }) => sameOrigin(column, first.column)) ? first.column : undefined;
-  const narrowed = amounts.some((amount) => amount.narrowed || amount.code !== undefined);
+  const narrowed = amounts.some((amount) => amount.narrowed || amount.code !== undefined || (amount.column && !column));
   return { fault, unit: { kind: "money", minor: first.minor, code, column, narrowed } };
 }
 
@@ -58,7 +58,7 @@ export function divide(quantity: Quantity, by: number, whole: boolean, text: str
   if (unit?.kind !== "money") return { fault };
 
   const { code, column, minor, narrowed } = unit;
-  const factor = code ? minorUnitsIn(code) : column ? undefined : 100;
+  const factor = code ? minorUnitsIn(code) : column || narrowed ? undefined : 100;
   if (minor && by === factor) {
     const message = `${text} divides whole numbers, which drops the fraction. Use major(), or divide by ${by}.0.`;
     return { unit: { ...unit, minor: false }, fault: fault ?? (whole ? { message } : undefined) };
