@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { openTestApp } from "../../../test/support/test-app.ts";
 
@@ -107,6 +108,33 @@ describe("a join that repeats rows", () => {
     file("shop/items.csv", `${files.shop["items.csv"]}3,c,1,[]\n`);
     expect(await codes(statement, { region: "south" })).toEqual(["join_multiplies"]);
   });
+});
+
+test("over random tables and joins, a sum warns exactly when it differs from the sum over each row once", async () => {
+  const keys = fc.array(fc.constantFrom("1", "2", "3", "4", ""), { minLength: 1, maxLength: 4 });
+  const tables = fc
+    .sample(keys, { seed: 5, numRuns: 8 })
+    .map((list, t) => [`t${t}.csv`, `v,k\n${[...list, "9"].map((k, i) => `${2 ** i},${k}\n`).join("")}`]);
+  const { call } = await openTestApp({ files: { r: Object.fromEntries(tables) } });
+  await call("settings.set", { limits: { sqlSeconds: 100 } });
+  const [table, join, alias] = [
+    fc.nat(7),
+    fc.constantFrom("JOIN", "LEFT JOIN", "RIGHT JOIN"),
+    fc.constantFrom("a", "b", "c"),
+  ];
+  const cases = fc.tuple(table, join, table, join, table, fc.constantFrom("a", "b"), alias);
+  const verdicts = new Set();
+  for (const [a, first, b, second, c, link, summed] of fc.sample(cases, { seed: 5, numRuns: 80 })) {
+    const sql = `SELECT total(${summed}.v) AS joined, total(DISTINCT ${summed}.v) AS once
+      FROM r.t${a} a ${first} r.t${b} b ON b.k = a.k ${second} r.t${c} c ON c.k = ${link}.k`;
+    const { rows, warnings = [] } = await call("sql", { sql });
+    expect(
+      warnings.map(({ code }) => code),
+      sql,
+    ).toEqual(rows[0].joined === rows[0].once ? [] : ["join_multiplies"]);
+    verdicts.add(warnings.length);
+  }
+  expect(verdicts.size).toBe(2);
 });
 
 test("when the time for probes ends, the rows still come, and the join is said to be unchecked", async () => {

@@ -35,6 +35,7 @@ export async function analyse({ sql, params, tables, columns }: Subject, probe: 
 
   // A wrong total matters more than a count of matches, so it has the first claim on the time.
   for (const doubt of unlessUnsure(() => doubtsOf(lineage)) ?? []) {
+    if (doubt.shortcut && (await findNothing(doubt.shortcut, probe))) continue;
     const rows = await probe(doubt.sql);
     if (rows?.length !== 0) warnings.push(rows ? doubt.founded : doubt.unchecked);
   }
@@ -48,6 +49,11 @@ export async function analyse({ sql, params, tables, columns }: Subject, probe: 
     ...(joins.length > 0 && { joins: [...new Map(joins.map((join) => [join.sentence, join])).values()] }),
     ...(unlessUnsure(() => groupingOf(statement).ok) && { drillable: true }),
   };
+}
+
+async function findNothing(statements: string[], probe: Probe): Promise<boolean> {
+  for (const sql of statements) if ((await probe(sql))?.length !== 0) return false;
+  return true;
 }
 
 const currenciesSql = ({ source, name }: KnownTable, column: string): string =>

@@ -1,4 +1,5 @@
 import type { Join } from "../../contract/read.ts";
+import type { ColumnType } from "../../contract/source.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import { tablesUnder } from "./lineage.ts";
 import { type Block, columnOf, type Input, type Statement, textOf } from "./resolve.ts";
@@ -6,7 +7,7 @@ import { columnSql, rewrite } from "./rewrite.ts";
 import { conjuncts, type Expr, within } from "./syntax.ts";
 
 /** One side of an equality. */
-type Key = { input: Input; sql: string; label: string };
+type Key = { input: Input; sql: string; label: string /** Of a table's plain column. */; type?: ColumnType };
 type Side = { input: Input; keys: Key[] };
 
 /** `sql` gives one row: the left side's rows, those that match, and the same for the right. */
@@ -25,7 +26,7 @@ export function joinProbes(statement: Statement): JoinProbe[] {
 
   const probes = statement.blocks.flatMap((block) => {
     const pairs = new Map<string, [Side, Side]>();
-    for (const keys of equalities(statement, block)) {
+    for (const keys of equalities(statement, block, block.conditions)) {
       const place = ({ input }: Key) => block.inputs.indexOf(input);
       const [left, right] = keys.sort((a, b) => place(a) - place(b));
       if (left.input === right.input || !holdsData(left.input) || !holdsData(right.input)) continue;
@@ -43,7 +44,37 @@ export function joinProbes(statement: Statement): JoinProbe[] {
   return [...new Map(probes.map((each) => [each.sql, each])).values()];
 }
 
-function equalities(statement: Statement, block: Block): [Key, Key][] {
+/**
+ * When every other input of a block is looked up from `owners` by plain columns, the statements that find a repeated
+ * key in each. If none finds one, the join cannot repeat a row of the owners, whatever its filters are.
+ */
+export function repeatedKeyProbes(statement: Statement, block: Block, owners: Input[]): string[] | undefined {
+  if (block.inputs.some(({ item }) => item.join === "right" || item.join === "full")) return undefined;
+  const reached = new Set(owners);
+  const probes: string[] = [];
+  for (const from of reached) {
+    // A row that an outer join left empty looks nothing up, unless it is no row to count in the first place.
+    if (from.item.join === "left" && (owners.length > 1 || from !== owners[0])) continue;
+    for (const input of block.inputs.filter((each) => !reached.has(each))) {
+      const binding = [block.core.where, from.item.on, input.item.on].filter((each) => each !== undefined);
+      // Columns of two types may be equal in more than one way, as 7 is to '7' and to '07'.
+      const keys = equalities(statement, block, binding)
+        .filter(([a, b]) => a.type && a.type === b.type && [a, b].some((key) => key.input === from))
+        .flatMap((pair) => pair.filter((key) => key.input === input).map(({ sql }) => sql));
+      if (keys.length === 0) continue;
+      const present = keys.map((key) => `${key} IS NOT NULL`).join(" AND ");
+      const sql = `SELECT 1 ${fromSql(statement, input)} WHERE ${present} GROUP BY ${keys.join(", ")} HAVING count(*) > 1 LIMIT 1`;
+      probes.push(sql);
+      reached.add(input);
+    }
+  }
+  return reached.size === block.inputs.length ? probes : undefined;
+}
+
+const fromSql = ({ sql }: Statement, { item }: Input): string =>
+  `FROM ${textOf(sql, item)}${item.alias ? ` AS ${quoteName(item.alias)}` : ""}`;
+
+function equalities(statement: Statement, block: Block, conditions: Expr[]): [Key, Key][] {
   function keyOf(expr: Expr): Key | undefined {
     const parts = within(expr);
     const inputs = new Set(
@@ -58,11 +89,12 @@ function equalities(statement: Statement, block: Block): [Key, Key][] {
   }
 
   function named(input: Input, index: number): Key {
-    const label = columnOf({ input, index })?.name ?? input.fields[index] ?? "";
-    return { input, label, sql: columnSql(input, label) };
+    const column = columnOf({ input, index });
+    const label = column?.name ?? input.fields[index] ?? "";
+    return { input, label, sql: columnSql(input, label), type: column?.type };
   }
 
-  const written = block.conditions.flatMap(conjuncts).flatMap((test): [Key, Key][] => {
+  const written = conditions.flatMap(conjuncts).flatMap((test): [Key, Key][] => {
     if (test.kind !== "operation" || test.operator !== "=") return [];
     const [left = [], right = []] = test.args.map((arg) =>
       (arg.kind === "operation" && arg.operator === "row" ? arg.args : [arg]).map(keyOf),
@@ -79,14 +111,13 @@ function equalities(statement: Statement, block: Block): [Key, Key][] {
 }
 
 function probe(statement: Statement, block: Block, left: Side, right: Side): JoinProbe {
-  const { text, under } = rewrite(statement);
-  const from = ({ input: { item } }: Side) => `FROM ${text(item)}${item.alias ? ` AS ${quoteName(item.alias)}` : ""}`;
+  const from = ({ input }: Side) => fromSql(statement, input);
   const keys = (side: Side) => side.keys.map(({ sql }) => sql).join(", ");
   const counts = (side: Side, other: Side) =>
     `(SELECT count(*) ${from(side)}), (SELECT count(*) ${from(side)} WHERE (${keys(side)}) IN (SELECT ${keys(other)} ${from(other)}))`;
 
   return {
-    sql: under(block, `SELECT ${counts(left, right)}, ${counts(right, left)}`),
+    sql: rewrite(statement).under(block, `SELECT ${counts(left, right)}, ${counts(right, left)}`),
     report(found) {
       const describe = ({ input, keys }: Side, at: number): Join["left"] => ({
         name: nameOf(input),

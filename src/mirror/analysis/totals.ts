@@ -1,14 +1,20 @@
 import type { Warning } from "../../contract/problem.ts";
 import { quoteName } from "../../contract/sql-text.ts";
-import { nameOf } from "./joins.ts";
+import { nameOf, repeatedKeyProbes } from "./joins.ts";
 import type { Lineage } from "./lineage.ts";
-import { soleBlock } from "./origin.ts";
+import { originOf, sameOrigin, soleBlock } from "./origin.ts";
 import { type Block, type Input, quoteOf, type Statement } from "./resolve.ts";
 import { columnSql, type Rewrite, rewrite } from "./rewrite.ts";
 import { type Call, type Expr, folds, partsOf, type Window, within } from "./syntax.ts";
 
 /** A doubt about one total, which only the rows can settle: `sql` gives a row when it is founded. */
-export type Doubt = { sql: string; founded: Warning; unchecked: Warning };
+export type Doubt = {
+  sql: string;
+  /** Cheaper statements that dispel it when none of them gives a row. */
+  shortcut?: string[];
+  founded: Warning;
+  unchecked: Warning;
+};
 
 const ADDS = ["sum", "total", "avg"];
 const ARITHMETIC = ["+", "-", "*", "/", "%", "||", "->", "->>", "collate"];
@@ -29,6 +35,11 @@ function mixedCurrencies({ statement, units }: Lineage, block: Block, call: Call
   const [arg] = call.args;
   const unit = arg && ADDS.includes(call.name) ? units.of(arg, block, call).unit : undefined;
   if (unit?.kind !== "money" || unit.code || !unit.column) return undefined;
+  if (
+    !call.over &&
+    block.keys.some((key) => key.kind === "column" && sameOrigin(originOf(statement, key), unit.column))
+  )
+    return undefined;
 
   const edit = rewrite(statement);
   const { input, index, via } = unit.column;
@@ -37,7 +48,12 @@ function mixedCurrencies({ statement, units }: Lineage, block: Block, call: Call
   const rows = `${counted(edit, call)} ${call.over ? `OVER (${partition(edit, block, call.over, [])})` : ""}`;
   const total = quoteOf(statement, call);
   return {
-    sql: flagged(statement, edit, block, `min(upper(${currency})) ${rows} <> max(upper(${currency})) ${rows}`),
+    sql: flagged(
+      statement,
+      edit,
+      block,
+      `min(${currency} COLLATE NOCASE) ${rows} <> max(${currency} COLLATE NOCASE) ${rows}`,
+    ),
     founded: {
       code: "mixed_currency",
       message: `${total} adds up amounts in different currencies. Group by ${name}, or keep to one.`,
@@ -67,6 +83,9 @@ function repeatedRows(statement: Statement, block: Block, call: Call): Doubt | u
       : "Aggregate each side before joining.";
   return {
     sql: flagged(statement, edit, block, flag),
+    shortcut: owners.inputs.every(({ kind }) => kind === "table")
+      ? repeatedKeyProbes(statement, block, owners.inputs)
+      : undefined,
     founded: {
       code: "join_multiplies",
       message: `The join repeats rows of ${tables}, so ${total} counts some of them more than once. ${advice}`,
@@ -82,7 +101,7 @@ function repeatedRows(statement: Statement, block: Block, call: Call): Doubt | u
  * The rows that some values belong to. `ids` together tell one such row from another, so `qty * price` belongs to a
  * pair of rows. `joined` says that some other input could repeat them.
  */
-type Owners = { ids: string[]; names: string[]; joined: boolean };
+type Owners = { inputs: Input[]; ids: string[]; names: string[]; joined: boolean };
 
 function ownersOf(statement: Statement, edit: Rewrite, block: Block, values: Expr[]): Owners | undefined {
   const used = new Map<Input, Set<number>>();
@@ -95,7 +114,12 @@ function ownersOf(statement: Statement, edit: Rewrite, block: Block, values: Exp
     for (const part of field?.input.kind === "function" ? field.input.args : amountsIn(expr)) pending.add(part);
   }
 
-  const owners: Owners = { ids: [], names: [], joined: block.inputs.some((input) => !used.has(input)) };
+  const owners: Owners = {
+    inputs: [...used.keys()],
+    ids: [],
+    names: [],
+    joined: block.inputs.some((input) => !used.has(input)),
+  };
   for (const [input, indexes] of used) {
     if (!block.inputs.includes(input)) return undefined;
     const inner = input.kind === "query" ? soleBlock(input.query) : undefined;
