@@ -44,6 +44,8 @@ export const Table = z.object({
   /** Changes whenever the rows or columns do, and never repeats for one table name. */
   version: z.string(),
   warnings: z.array(Warning),
+  /** The rows are those of a database's view, so nothing can be written to it. */
+  view: z.boolean().optional(),
   /** Why the last refresh failed. */
   problem: Problem.optional(),
 });
@@ -62,6 +64,10 @@ export const Source = z.object({
   /** Present on sample sources. */
   credit: z.string().optional(),
   tables: z.array(Table),
+  /** Why its mirror cannot be read. It then lists no tables. */
+  problem: Problem.optional(),
+  /** What it holds that was not imported. */
+  warnings: z.array(Warning).optional(),
   /** Present while any process is importing it. */
   progress: Progress.optional(),
 });

@@ -8,7 +8,8 @@ import { createStaging } from "./staging.ts";
 
 type Pair = { column: StoredColumn; old?: StoredColumn; fresh?: StoredColumn };
 
-const REPLACE_INSTEAD = "Leave out --append to replace the table, or --into to keep the file as a table of its own.";
+const REPLACE_INSTEAD =
+  "Replace the table instead (without --append), or import the file as a new table (without --into).";
 
 /** Stages the rows of `table` followed by those of `loaded`. Columns are matched by name, whatever their case. */
 export function appendRows(db: Db, table: TableRecord, loaded: Loaded): Loaded {

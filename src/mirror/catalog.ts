@@ -24,6 +24,8 @@ export type Origin = {
   /** The file as it was when last tried, whether or not that worked. */
   fingerprint: string;
   reading: Reading;
+  /** A sentence for each part of the file that became no table. */
+  skipped?: string[];
 };
 
 export type TableRecord = {
@@ -34,6 +36,7 @@ export type TableRecord = {
   asOf: string | null;
   version: string;
   warnings: Warning[];
+  view?: boolean;
   problem?: Problem;
   /** Absent once rows have been appended: from then on the table follows no file. */
   origin?: Origin;

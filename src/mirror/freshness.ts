@@ -10,11 +10,11 @@ function stateOf({ asOf, problem, rows }: TableRecord): DataState {
 
 /** The one projection of a table's state. Every door shows what this says. */
 export function projectTable(record: TableRecord): Table {
-  const { name, rows, asOf, primaryKey, version, warnings, problem } = record;
+  const { name, rows, asOf, primaryKey, version, warnings, view, problem } = record;
   const columns = record.columns.map(({ name, type, format }) => (format ? { name, type, format } : { name, type }));
   const state = stateOf(record);
   const table = { name, rows, asOf, complete: asOf !== null, state, columns, primaryKey, version, warnings };
-  return problem ? { ...table, problem } : table;
+  return { ...table, ...(view && { view }), ...(problem && { problem }) };
 }
 
 /** `tables` is undefined when the mirror cannot be read. */

@@ -6,6 +6,7 @@ import { nameColumns } from "./names.ts";
 import { createStaging, inserter } from "./staging.ts";
 import { chooseType, sharedDecimal } from "./typing/choose.ts";
 import { converter, type Stored } from "./typing/convert.ts";
+import { settleDollars } from "./typing/dollars.ts";
 import { Evidence } from "./typing/evidence.ts";
 
 export type LoadOptions = {
@@ -129,6 +130,8 @@ function planColumns(
     warnings.push(...choice.warnings);
     return [{ column: { ...column, ...choice.typing }, at, verbatim: false }];
   });
+
+  warnings.push(...settleDollars(planned.map(({ column }) => column)));
 
   // A list with no records names no columns, and SQLite has no table without one.
   const fallback: readonly StoredColumn[] = earlier.length > 0 ? earlier : [{ name: "value", key: "", type: "text" }];

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Database from "better-sqlite3";
-import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import { type Failure, fail, type Outcome, ok } from "../contract/outcome.ts";
 import type { Db } from "../workspace/database.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Catalog, openMirror, readCatalog } from "./catalog.ts";
@@ -22,6 +22,11 @@ export type Mirrors = {
 
 type Open = { db: Db; inode: bigint; version?: unknown; catalog?: Catalog };
 
+function damaged(slug: string, message: string): Failure {
+  const hint = `Restore that copy from a backup, or remove the source (snappy-os disconnect ${slug}) and connect it again.`;
+  return fail("bad_file", message, hint);
+}
+
 export function openMirrors(workspace: Workspace): Mirrors {
   const folder = dirname(workspace.mirrorPath("any"));
   const open = new Map<string, Open>();
@@ -37,7 +42,7 @@ export function openMirrors(workspace: Workspace): Mirrors {
     if (open.get(slug)?.inode !== inode) release(slug);
     if (inode !== undefined && !open.has(slug)) {
       const opened = openMirror(workspace.mirrorPath(slug));
-      if (!opened.ok) return opened;
+      if (!opened.ok) return opened.problem.code === "bad_file" ? damaged(slug, opened.problem.message) : opened;
       open.set(slug, { db: opened.value, inode });
     }
     return ok(open.get(slug));
@@ -56,8 +61,7 @@ export function openMirrors(workspace: Workspace): Mirrors {
         return ok(mirror.catalog);
       } catch (error) {
         if (!(error instanceof Database.SqliteError)) throw error;
-        const hint = `Run "snappy-os disconnect ${slug}" and connect it again.`;
-        return fail("bad_file", `The mirror of ${slug} is damaged: ${error.message}.`, hint);
+        return damaged(slug, `The mirror of ${slug} is damaged: ${error.message}.`);
       }
     },
     hasStaging(slug) {

@@ -71,7 +71,11 @@ function aimOf({ registry }: Core, slug: string, request: Request, target: Targe
     const otherDatabase = target.kind.database && config.roots[0]?.path !== target.path;
     if (kind !== target.kind.name || otherDatabase) {
       const message = `${slug} is already connected to something else, and a database shares no source.`;
-      return fail("conflict", message, `Choose another --name, or run "snappy-os disconnect ${slug}" first.`);
+      return fail(
+        "conflict",
+        message,
+        `Choose another name (--name), or remove ${slug} first (snappy-os disconnect ${slug}).`,
+      );
     }
   }
   const { into, append } = request;

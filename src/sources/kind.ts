@@ -10,6 +10,8 @@ export type SourceKind = {
   claims(path: string): boolean;
   /** The files in a folder that this kind reads. */
   filesIn?(folder: string): string[];
+  /** The names in a folder that `filesIn` passes over, a subfolder's with a slash at its end. */
+  skippedIn?(folder: string): string[];
   /** Differs whenever the file's content may have. Cheap, and throws as `stat` does. */
   fingerprint(path: string): string;
   /** The entry that reads this kind off the main thread, by calling `runImport` with its `OpenFile`. */
@@ -22,9 +24,11 @@ export type Member = Incoming & {
   key: string;
   /** Names its table. Without one, the file's name does. */
   label?: string;
+  view?: boolean;
 };
 
-export type OpenedFile = { members: Member[]; close?(): void };
+/** `skipped` has a sentence for each part of the file that cannot be a table. */
+export type OpenedFile = { members: Member[]; skipped?: string[]; close?(): void };
 
 /** Never changes the file. A file that cannot be read throws `Unreadable`, here or from its members' batches. */
 export type OpenFile = (path: string, reading: Reading, limits: Limits) => Promise<OpenedFile>;

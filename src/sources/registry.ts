@@ -34,7 +34,8 @@ export function openRegistry({ db, now }: Workspace): Registry {
       const entry = find(slug);
       if (entry) return ok(entry);
       const slugs = selectAll.all().map((row) => row.slug);
-      const hint = slugs.length > 0 ? choicesHint(slug, slugs, "sources") : 'Connect one: "snappy-os connect <file>".';
+      const hint =
+        slugs.length > 0 ? choicesHint(slug, slugs, "sources") : "Connect a file (snappy-os connect <file>).";
       return fail("not_found", `There is no source named "${slug}".`, hint);
     },
     save({ slug, kind, config, credit }) {

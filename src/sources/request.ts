@@ -40,7 +40,10 @@ export function findTarget(core: Core, request: ConnectRequest): Outcome<Target>
   if (!found.ok) return found;
   const { how, kind, files } = found.value;
   if (into !== undefined && (kind.database || how === "folder" || files.length > 1)) {
-    return refuse("--into takes one file, not a folder or a database.", "Name the one file that holds the rows.");
+    return refuse(
+      "A table takes its rows from one file, not a folder or a database.",
+      "Name the one file that holds the rows.",
+    );
   }
   if (writable && (!kind.database || uploads)) {
     return refuse("Only a SQLite file that is connected by its path can be writable.", "Leave out --writable.");

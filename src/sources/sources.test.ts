@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
@@ -271,4 +271,30 @@ test("a request that cannot work is refused with its cause", async () => {
   ] as const;
   for (const [request, cause] of cases) expect(refused(await sources.connect(request)).message).toContain(cause);
   expect(sources.list()).toEqual([]);
+});
+
+test("a folder says which subfolders and files it skipped, until they are connected", async () => {
+  const { sources, write, folder } = testSources();
+  for (const name of ["a.csv", "2025/b.csv", "old.xls", ".DS_Store"]) write(name, "n\n1\n");
+  const said = async (path: string) =>
+    succeeded(await sources.connect({ path, name: "s" })).warnings?.map(({ message }) => message.split(". ")[0]);
+
+  expect(await said(folder)).toEqual(['Skipped 1 subfolder in files: "2025/"', 'Skipped 1 file in files: "old.xls"']);
+  expect(await said(`${folder}/2025`)).toEqual(['Skipped 1 file in files: "old.xls"']);
+});
+
+test("a mirror that cannot be read is listed with the cause, and can be removed", async () => {
+  const { connect, workspace, sources, open } = testSources();
+  succeeded(await connect("a.csv", "n\n1\n"));
+  await sources.close();
+  const mirror = new Database(workspace.mirrorPath("s"));
+  mirror.pragma("user_version = 99");
+  mirror.close();
+  const later = open().sources;
+  expect(later.list()).toMatchObject([{ state: "error", problem: { code: "newer_format" } }]);
+
+  writeFileSync(workspace.mirrorPath("s"), "not a database".repeat(100));
+  expect(later.list()[0]?.problem).toMatchObject({ code: "bad_file", hint: expect.stringContaining("disconnect s") });
+  succeeded(await later.disconnect("s"));
+  expect(later.list()).toEqual([]);
 });

@@ -11,6 +11,7 @@ import { type OnProgress, openImporter } from "./import/importer.ts";
 import type { SourceKind } from "./kind.ts";
 import { refresh } from "./refresh.ts";
 import { type Entry, openRegistry } from "./registry.ts";
+import { skippedParts } from "./skipped.ts";
 import { releaseUploads, tidy } from "./tidy.ts";
 import { isUpload, saveUpload, uploadsOf } from "./uploads.ts";
 import { watchSources } from "./watch.ts";
@@ -50,8 +51,11 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
   const core: Core = { workspace, kinds, registry, mirrors, importer };
   let watching: AbortController | undefined;
 
-  function describe(entry: Entry, catalog: Catalog | undefined): Source {
+  function describe(entry: Entry, mirror: Outcome<Catalog>): Source {
     const { slug, kind, config, credit } = entry;
+    const catalog = mirror.ok ? mirror.value : undefined;
+    const sourceKind = kinds.find(({ name }) => name === kind);
+    const warnings = catalog ? skippedParts(sourceKind, entry, catalog) : [];
     const tables = catalog?.tables.map(projectTable);
     const progress = importer.activity(slug)?.progress;
     return {
@@ -61,6 +65,8 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
       location: locationOf(entry, catalog),
       writable: config.writable,
       tables: tables ?? [],
+      ...(!mirror.ok && { problem: mirror.problem }),
+      ...(warnings.length > 0 && { warnings }),
       ...(credit && { credit }),
       ...(progress && { progress }),
     };
@@ -73,23 +79,18 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
     return [{ slug, kind, state: projectSource([]), location: shown(path), writable: false, tables: [], progress }];
   }
 
-  function readable(slug: string): Catalog | undefined {
-    const catalog = mirrors.catalog(slug);
-    return catalog.ok ? catalog.value : undefined;
-  }
-
   const get: Sources["get"] = (slug) => {
     const entry = registry.get(slug);
     if (!entry.ok) return entry;
     const catalog = mirrors.catalog(slug);
-    return catalog.ok ? ok(describe(entry.value, catalog.value)) : catalog;
+    return catalog.ok ? ok(describe(entry.value, catalog)) : catalog;
   };
 
   return {
     list() {
       const entries = registry.all();
       const unlisted = mirrors.slugs().filter((slug) => !entries.some((entry) => entry.slug === slug));
-      return [...entries.map((entry) => describe(entry, readable(entry.slug))), ...unlisted.flatMap(arriving)];
+      return [...entries.map((entry) => describe(entry, mirrors.catalog(entry.slug))), ...unlisted.flatMap(arriving)];
     },
     get,
     async connect(request, onProgress) {
@@ -116,10 +117,10 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
       importer.exclusively(slug, async () => {
         const entry = registry.get(slug);
         if (!entry.ok) return entry;
-        const catalog = readable(slug);
+        const catalog = mirrors.catalog(slug);
         registry.remove(slug);
         mirrors.remove(slug);
-        releaseUploads(core, catalog ? uploadsOf(catalog) : []);
+        releaseUploads(core, catalog.ok ? uploadsOf(catalog.value) : []);
         workspace.changes.announce("sources", slug);
         return ok(undefined);
       }),

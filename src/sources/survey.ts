@@ -45,7 +45,7 @@ export function surveyFiles(workspace: Workspace, kind: SourceKind, entry: Entry
   return [...wanted].map(([path, { reading, discover }]) => {
     const file = { ...inspectFile(workspace, kind, path, reading), discover };
     if (file.problem?.code !== "not_found" || !listed.has(dirname(path))) return file;
-    const hint = `Put it back, or drop its table with "snappy-os sync ${entry.slug} --full".`;
+    const hint = `Put it back, or drop its table (snappy-os sync ${entry.slug} --full).`;
     return { ...file, removed: true, problem: { ...file.problem, hint } };
   });
 }

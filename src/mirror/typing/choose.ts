@@ -40,7 +40,7 @@ function narrowest(name: string, seen: Evidence, context: Context): Choice {
   // JSON and workbooks have numbers and booleans of their own, so a column of strings is meant as text.
   if (context.delimiter === undefined && !seen.native) {
     const amounts = (seen.ways & seen.fractions) !== 0 && seen.measured;
-    const message = `${name} holds numbers that the file stores as text. To read them as numbers, connect again with --decimal point or comma.`;
+    const message = `${name} holds numbers that the file stores as text. To read them as numbers, give their decimal mark (connect again with --decimal point or comma).`;
     if (!amounts || !context.numbersAsked) return amounts ? text({ code: "ambiguous_number", message }) : text();
   }
   if (seen.ways & AS_NUMBER) return numbers(name, seen, context);
@@ -56,7 +56,7 @@ function dates(name: string, seen: Evidence, context: Context): Choice {
     if (!dateOrder) {
       return text({
         code: "ambiguous_date",
-        message: `${name} is kept as text: ${quoted(seen.twoFaced)} could have the day or the month first. Connect again with --date-order dmy or mdy.`,
+        message: `${name} is kept as text: ${quoted(seen.twoFaced)} could have the day or the month first. Say which (connect again with --date-order dmy or mdy).`,
       });
     }
   }
@@ -80,11 +80,11 @@ function numbers(name: string, seen: Evidence, context: Context): Choice {
     decimal = context.decimal ?? "point";
     const doubt = `${quoted(seen.twoFaced)} depends on the decimal mark`;
     if (!context.decimal && context.delimiter === ";") {
-      const message = `${name} is kept as text: ${doubt}. Connect again with --decimal point or comma.`;
+      const message = `${name} is kept as text: ${doubt}. Say which it is (connect again with --decimal point or comma).`;
       return text({ code: "ambiguous_number", message });
     }
     if (!context.decimal && (context.delimiter !== "," || seen.twoFaced.includes(","))) {
-      const message = `In ${name}, ${doubt}, taken to be a point. If it is a comma, connect again with --decimal comma.`;
+      const message = `In ${name}, ${doubt}, taken to be a point. If it is a comma, say so (connect again with --decimal comma).`;
       warnings.push({ code: "ambiguous_number", message });
     }
   }

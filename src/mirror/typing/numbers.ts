@@ -9,8 +9,26 @@ export type WrittenNumber = {
   codeLike: boolean;
 };
 
-export const CURRENCIES: Record<string, string> = { $: "USD", "€": "EUR", "£": "GBP", "₹": "INR" };
-const DRESSED = /^([-+]?)(?:([$€£₹]) ?)?([-+]?)([\d.,][\d.,'’ _]*?)(?:[eE]([-+]?\d{1,3}))?(?: ?([$€£₹%]))?(-?)$/;
+/** Many currencies are written so. It stands as a format until `settleDollars` has seen the whole table. */
+export const DOLLAR = "$";
+export const CURRENCIES: Record<string, string> = {
+  $: DOLLAR,
+  "€": "EUR",
+  "£": "GBP",
+  "₹": "INR",
+  US$: "USD",
+  CA$: "CAD",
+  A$: "AUD",
+  AU$: "AUD",
+  NZ$: "NZD",
+  HK$: "HKD",
+  S$: "SGD",
+  MX$: "MXN",
+  NT$: "TWD",
+  R$: "BRL",
+};
+const DRESSED =
+  /^([-+]?)(?:([A-Z]{0,2}\$|[€£₹]) ?)?([-+]?)([\d.,][\d.,'’ _]*?)(?:[eE]([-+]?\d{1,3}))?(?: ?([$€£₹%]))?(-?)$/;
 // A leading zero marks a code, so neither pattern takes one.
 const BODIES: Record<Decimal, RegExp> = {
   point: /^(0|[1-9]\d*|[1-9]\d{0,2}([,'’ _])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.(\d+))?$/,
@@ -30,7 +48,7 @@ export function readNumber(written: string, decimal: Decimal): WrittenNumber | u
   const [, lead = "", prefix, inner = "", body, exponent, suffix, trail = ""] = DRESSED.exec(text) ?? [];
   const parts = body === undefined ? null : BODIES[decimal].exec(body);
   const sign = (bracketed ? "-" : "") + lead + inner + trail;
-  if (!parts || sign.length > 1 || (prefix && suffix)) return undefined;
+  if (!parts || sign.length > 1 || (prefix && (suffix || !CURRENCIES[prefix]))) return undefined;
 
   const [, grouped = "0", separator, fraction] = parts;
   const unit = prefix ?? suffix;

@@ -100,3 +100,22 @@ test("any text survives, wherever the chunks of the file are cut", async () => {
   const rows = fc.sample(fc.record({ a: text, b: text }), { seed: 7, numRuns: 30_000 });
   expect((await testSources().load("t.csv", Papa.unparse(rows))).rows).toEqual(rows);
 });
+
+test.each([
+  ["names what it sums", "Total sales,1560\n"],
+  ["has no label", ",1560\n"],
+  ["has notes under it", "Total,1560\n\nMade on 1 May by the tills\nConfidential\n"],
+])("a row of totals that %s is left out, and said to be", async (_, end) => {
+  const table = await testSources().load("a.csv", `Region,Sales\nNorth,1200\nSouth,300\nWest,50\nEast,10\n${end}`);
+  expect(table.rows.map(({ Sales }) => Sales)).toEqual([1200, 300, 50, 10]);
+  expect(table.codes).toContain("totals_row");
+});
+
+test("a last row that only looks like a total is data, and subtotals are kept with a warning", async () => {
+  const shops = await testSources().load("a.csv", "Shop,Sales\nAldi,12\nLidl,3\nTotal Wine,9\n");
+  expect([shops.rows.length, shops.codes]).toEqual([3, []]);
+  const gaps = await testSources().load("a.csv", "Shop,Sales\nAldi,1\n,1\nLidl,1\n,3\n");
+  expect([gaps.rows.length, gaps.codes]).toEqual([4, []]);
+  const pivot = await testSources().load("a.csv", "Shop,Sales\nNorth,1\nNorth,2\nNorth Total,3\nSouth,4\n");
+  expect([pivot.rows.length, pivot.codes]).toEqual([4, ["subtotal_rows"]]);
+});

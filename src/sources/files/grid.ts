@@ -1,7 +1,6 @@
 import type { Warning } from "../../contract/problem.ts";
-import { type Batch, type Cell, counted, type Field, quoted, Unreadable } from "../../mirror/incoming.ts";
-import { isValue, textOf } from "../../mirror/typing/evidence.ts";
-import { readNumber } from "../../mirror/typing/numbers.ts";
+import { type Batch, type Cell, counted, type Field, Unreadable } from "../../mirror/incoming.ts";
+import { isValue } from "../../mirror/typing/evidence.ts";
 import {
   fieldsOf,
   filled,
@@ -11,46 +10,37 @@ import {
   isHeaderless,
   isUnitsRow,
   labelOf,
+  shown,
   unnamedField,
 } from "./header.ts";
+import { Subtotals, TAIL_ROWS, withoutTotals } from "./totals.ts";
 
 /** Consecutive rows of a CSV file or a sheet. `first` is the first one's number, as a spreadsheet shows it. */
 export type GridChunk = { rows: Cell[][]; first: number; fraction: number | null };
 export type Grid = (warn: Warn) => AsyncIterable<GridChunk>;
 type Warn = (warning: Warning) => void;
 
-const TOTAL = /^(grand )?(totals?|sum|summe|gesamt|totale|totaal):?$/i;
-const shown = (row: readonly Cell[]): string => quoted(filled(row).map(labelOf).join(", "));
-
 /**
  * The table in a grid as people lay it out: without its title, its empty rows and its row of totals. In `delimited`
  * text a row wider than the header has slipped, and is refused. In a sheet it has only an unnamed column.
  */
 export async function* gridBatches(grid: Grid, delimited: boolean, warn: Warn): AsyncGenerator<Batch> {
-  let last: Cell[] | undefined;
+  let tail: Cell[][] = [];
   let fields: readonly Field[] = [];
-  // The last row is held back until it is known to be the last.
+  const subtotals = new Subtotals();
+  // The last rows are held back until they are known to be the last.
   for await (const batch of underHeader(grid, delimited, warn)) {
-    if (last) batch.rows.unshift(last);
-    last = batch.rows.pop();
+    batch.rows.unshift(...tail);
+    tail = batch.rows.splice(-TAIL_ROWS);
     fields = batch.fields;
+    subtotals.see(batch.rows);
     yield batch;
   }
-  if (!last || (filled(last).length === 1 && labelOf(last[0]) === "```")) return;
-
-  const [label, ...rest] = filled(last);
-  if (TOTAL.test(labelOf(label)) && rest.some(isValue)) {
-    if (
-      await addsUp(
-        underHeader(grid, delimited, () => {}),
-        last,
-      )
-    ) {
-      return warn({ code: "totals_row", message: `The last row, ${shown(last)}, sums the others and is left out.` });
-    }
-    warn({ code: "totals_row", message: `The last row, ${shown(last)}, is kept: it is not the sum of the others.` });
-  }
-  yield { fields, rows: [last], fraction: 1 };
+  const again = () => underHeader(grid, delimited, () => {});
+  const rows = await withoutTotals(tail, again, warn);
+  subtotals.see(rows.slice(0, -1));
+  subtotals.report(warn);
+  yield { fields, rows, fraction: 1 };
 }
 
 async function* underHeader(grid: Grid, delimited: boolean, warn: Warn): AsyncGenerator<Batch> {
@@ -120,22 +110,6 @@ function readHead(rows: readonly Cell[][], warn: Warn): { fields: Field[]; start
   const units = isUnitsRow(next, below);
   if (units) warn({ code: "units_row", message: `Left out the row of units under the header: ${shown(next)}.` });
   return { fields: fieldsOf(header, rows[at - 1] ?? []), start: at + (units ? 2 : 1) };
-}
-
-/** Whether some figure in `total`, the last row, is the sum of the two or more above it. */
-async function addsUp(batches: AsyncIterable<Batch>, total: readonly Cell[]): Promise<boolean> {
-  const sums = (["point", "comma"] as const).flatMap((decimal) => {
-    const read = (cell: Cell): number =>
-      Number(typeof cell === "string" ? readNumber(cell.trim(), decimal)?.digits : textOf(cell ?? "")) || 0;
-    return total.flatMap((cell, at) => (read(cell) ? [{ at, read, wanted: read(cell), sum: 0 }] : []));
-  });
-  let count = 0;
-  for await (const { rows } of batches) {
-    count += rows.length;
-    for (const column of sums) for (const row of rows) column.sum += column.read(row[column.at]);
-  }
-  // The total itself was added in too.
-  return count > 2 && sums.some(({ sum, wanted }) => Math.abs(sum - 2 * wanted) <= Math.abs(wanted) * 1e-4);
 }
 
 const tooWide = (row: number, values: number, columns: number): Unreadable =>

@@ -1,4 +1,4 @@
-import type { Cell, Field } from "../../mirror/incoming.ts";
+import { type Cell, type Field, quoted } from "../../mirror/incoming.ts";
 import { isValue, meansNoValue, textOf } from "../../mirror/typing/evidence.ts";
 
 export const isBlank = (cell: Cell): boolean =>
@@ -6,6 +6,7 @@ export const isBlank = (cell: Cell): boolean =>
 
 export const labelOf = (cell: Cell): string => textOf(cell ?? "").trim();
 export const filled = (row: readonly Cell[]): Cell[] => row.filter((cell) => !isBlank(cell));
+export const shown = (row: readonly Cell[]): string => quoted(filled(row).map(labelOf).join(", "));
 
 /** A header is looked for in this many rows. */
 export const HEADER_ROWS = 40;

@@ -40,11 +40,15 @@ function notText(encoding: string, head: Buffer | undefined): Unreadable {
   const likely = /^(\xff\xfe|\xfe\xff)/.test(start) || start.includes("\0") ? utf16 : "windows-1252";
   const name = encoding.toUpperCase();
   if (encoding !== "utf-8") {
-    return new Unreadable("bad_encoding", `it is not ${name} text.`, "Give another --encoding, or save it as UTF-8.");
+    return new Unreadable(
+      "bad_encoding",
+      `it is not ${name} text.`,
+      "Give another encoding (--encoding), or save it as UTF-8.",
+    );
   }
   return new Unreadable(
     "bad_encoding",
     `it is not UTF-8 text. Its encoding is probably ${likely}.`,
-    `Connect it with --encoding ${likely} (or the encoding that it was saved in), or save it as UTF-8.`,
+    `Connect it again with the encoding that it was saved in (--encoding ${likely}), or save it as UTF-8.`,
   );
 }

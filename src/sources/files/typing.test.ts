@@ -111,3 +111,14 @@ test.each(["America/Los_Angeles", "Pacific/Auckland"])("a due date is the same d
   const table = await testSources().load("t.csv", "due,written\n2026-03-01,1 March 2026\n").finally(vi.unstubAllEnvs);
   expect(table.rows).toEqual([{ due: "2026-03-01", written: "2026-03-01" }]);
 });
+
+test("a dollar is the one that its sign, its column's name or its row names, and otherwise USD with a warning", async () => {
+  const formats = ({ columns }: { columns: { format?: string }[] }) => columns.map(({ format }) => format);
+  const named = await testSources().load("a.csv", "a,b,Price (CAD),d\nA$5.50,R$ 7,$3,$4\n");
+  expect(named.rows).toEqual([{ a: 5.5, b: 7, "Price (CAD)": 3, d: 4 }]);
+  expect(formats(named)).toEqual(["AUD", "BRL", "CAD", "USD"]);
+  expect(named.warnings).toEqual([{ code: "assumed_currency", message: expect.stringMatching(/^\$ in "d" is/) }]);
+
+  const byRow = await testSources().load("a.csv", "price,Currency\n$5.50,MXN\n");
+  expect([formats(byRow), byRow.codes]).toEqual([["major:@Currency", undefined], []]);
+});

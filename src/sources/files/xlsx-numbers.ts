@@ -7,6 +7,17 @@ export type NumberStyle =
   { as: "number" | "date" | "time" } | { as: "amount"; format: string } | { as: "padded"; digits: number };
 
 const DAY_MS = 86_400_000;
+/** By Windows locale id or language tag. */
+const DOLLARS = new Map(
+  Object.entries({
+    USD: ["409", "en-us"],
+    CAD: ["1009", "c0c", "en-ca", "fr-ca"],
+    AUD: ["c09", "en-au"],
+    NZD: ["1409", "en-nz"],
+    SGD: ["4809", "en-sg"],
+    MXN: ["80a", "es-mx"],
+  }).flatMap(([currency, locales]) => locales.map((locale) => [locale, currency])),
+);
 const within = (id: number, ...ranges: [number, number][]): boolean => ranges.some(([a, b]) => id >= a && id <= b);
 
 function builtIn(id: number): NumberStyle {
@@ -21,9 +32,10 @@ function custom(code: string): NumberStyle {
   if (/[yd]/i.test(bare) || (/m/i.test(bare) && !/[hs]/i.test(bare))) return { as: "date" };
   if (/[hs]/i.test(bare)) return { as: "time" };
   if (bare.includes("%")) return { as: "amount", format: "percent" };
-  // In `[$€-407]` the dollar sign is syntax. `R$` and `[$$-1009]` are other countries' money.
-  const symbols = code.replace(/\[\$\$-(?!409)[^\]]*\]|[A-Z]\$|\[\$/g, "");
-  const format = CURRENCIES[/[$€£₹]/.exec(symbols)?.[0] ?? ""];
+  // In `[$€-407]` the first dollar sign is syntax. In `[$$-1009]` the number says whose dollar the second is.
+  const locale = /\[\$\$-([^\]]*)\]/.exec(code)?.[1];
+  const symbol = /[A-Z]{0,2}\$|[€£₹]/.exec(code.replace(/\[\$|["\\]/g, ""))?.[0];
+  const format = locale === undefined ? CURRENCIES[symbol ?? ""] : DOLLARS.get(locale.toLowerCase());
   return format ? { as: "amount", format } : { as: "number" };
 }
 

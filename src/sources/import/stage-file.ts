@@ -25,12 +25,15 @@ export type Session = {
 /** Decides which table each member of a file becomes, and stages it. */
 export async function stageFile(session: Session, file: JobFile): Promise<undefined> {
   const { job, catalog } = session;
-  const { members, close } = await session.open(resolve(job.home, file.path), file.reading, job.limits);
+  const { members, skipped, close } = await session.open(resolve(job.home, file.path), file.reading, job.limits);
   try {
     if ("into" in job) {
       const table = catalog.tables.find(({ name }) => name === job.into);
       await stage(session, file, memberFor(job.into, table, members), job.into);
     } else await stageMembers(session, file, members);
+    for (const change of session.changes) {
+      if (change.type === "swap" && change.table.origin?.path === file.path) change.table.origin.skipped = skipped;
+    }
   } finally {
     close?.();
   }
@@ -83,7 +86,7 @@ async function stage(session: Session, file: JobFile, member: Member, name: stri
     onProgress: (rows, fraction) => session.report({ table: name, rows, fraction }),
   });
   const { staging, ...content } = appendTo ? appendRows(db, appendTo, loaded) : loaded;
-  const table: TableRecord = { ...content, name, asOf: job.now, version: newId("v") };
+  const table: TableRecord = { ...content, name, view: member.view, asOf: job.now, version: newId("v") };
 
   if (appendTo) table.collected = [...(appendTo.collected ?? [appendTo.origin?.path ?? []].flat()), file.path];
   else table.origin = originOf(file, member.key);
@@ -122,7 +125,7 @@ function newName({ job, catalog, changes }: Session, file: JobFile, member?: Mem
   throw new Unreadable(
     "conflict",
     `it would replace ${name}, which holds appended rows.`,
-    `Say which you mean: --into ${name} replaces them, and with --append the file is added to them.`,
+    `Give the file to that table, and say whether it replaces the rows or is appended (--into ${name}, with or without --append).`,
   );
 }
 
@@ -144,7 +147,7 @@ function originOf({ path, fingerprint, reading }: JobFile, member: string | null
 const memberGone = (job: Job, file: JobFile, table: TableRecord): Problem => ({
   code: "not_found",
   message: `${basename(file.path)} no longer holds ${quoted(table.origin?.member || table.name)}.`,
-  hint: `Put it back, or drop the table with "snappy-os sync ${job.slug} --full".`,
+  hint: `Put it back, or drop the table (snappy-os sync ${job.slug} --full).`,
 });
 
 /** Any text parses as CSV, so an error message saved over an export shows only by having none of its columns. */
@@ -154,7 +157,7 @@ function refuseStranger(old: TableRecord, table: TableRecord): void {
   throw new Unreadable(
     "bad_file",
     `it now has none of the columns of ${old.name}.`,
-    "Put the right file back. If this is the right one, connect it again under the same --name.",
+    "Put the right file back. If this is the right one, connect it again under the same source name (--name).",
   );
 }
 

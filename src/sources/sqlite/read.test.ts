@@ -18,8 +18,7 @@ test("values, types and keys arrive exact, and the file is not changed", async (
       twice AS (line * 2), PRIMARY KEY ("order", line)) WITHOUT ROWID;
     INSERT INTO OrderLines VALUES
       (1, 9007199254740993, x'00ff', 1, 5, '2026-03-01', '2026-03-01 09:30:00', '420', 5),
-      (2, 9007199254740993, NULL, 0, 5.25, NULL, NULL, '00420', 'five');
-    CREATE VIEW totals AS SELECT 1; CREATE VIRTUAL TABLE words USING fts5(text);`);
+      (2, 9007199254740993, NULL, 0, 5.25, NULL, NULL, '00420', 'five');`);
   const before = readFileSync(path);
   const source = succeeded(await sources.connect({ path, name: "s", writable: true }));
 
@@ -36,6 +35,33 @@ test("values, types and keys arrive exact, and the file is not changed", async (
     [2, 9007199254740993n, null, 0, 5.25, null, null, "00420", "five", 4],
   ]);
   expect(readFileSync(path).equals(before)).toBe(true);
+});
+
+test("views are imported, and what cannot be is named without failing the rest", async () => {
+  const { sources, path, db, rows, tables } = withDatabase(`
+    CREATE TABLE t (id INTEGER PRIMARY KEY, paid BOOLEAN, doc TEXT); INSERT INTO t VALUES (1, 1, '{'), (2, 0, '{}');
+    CREATE VIEW paid AS SELECT id, paid, id * 1.5 AS due FROM t WHERE paid;
+    CREATE VIEW recent AS SELECT id FROM t WHERE date('now') > '2000';
+    CREATE VIEW own AS SELECT app_hash(id) FROM t;
+    CREATE VIEW torn AS SELECT doc ->> 'a' FROM t;
+    CREATE VIRTUAL TABLE words USING fts5(text);`);
+  const source = succeeded(await sources.connect({ path, name: "s" }));
+
+  expect(tables().map(({ name, view, warnings }) => [name, view, warnings[0]?.code])).toEqual([
+    ["paid", true, undefined],
+    ["recent", true, "clock_view"],
+    ["t", undefined, undefined],
+  ]);
+  expect(tables()[0]?.columns.map(({ type }) => type)).toEqual(["integer", "boolean", "real"]);
+  expect(source.warnings?.map(({ message }) => message)).toEqual([
+    'Skipped the view "own": no such function: app_hash.',
+    'Skipped the view "torn": malformed JSON.',
+    'Skipped the virtual table "words": its rows belong to an extension.',
+  ]);
+
+  db.exec("UPDATE t SET paid = 1");
+  await sources.freshen(["s"]);
+  expect(rows("paid").map(({ due }) => due)).toEqual([1.5, 3]);
 });
 
 test("a commit that is only in the log is noticed, and an open transaction is not copied", async () => {
