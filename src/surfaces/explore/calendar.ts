@@ -1,6 +1,7 @@
 import type { Filter, Grain } from "../../contract/explore.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import type { Field } from "./profile/profile.ts";
+import { secondsOf } from "./profile/units.ts";
 
 const DAY_MS = 86_400_000;
 const DAYS_IN: Record<Grain, number> = { day: 1, week: 7, month: 30.44, quarter: 91.3, year: 365.25 };
@@ -12,7 +13,7 @@ export function dayOf(field: Field): string {
   const column = quoteName(field.name);
   switch (field.clock) {
     case "epoch":
-      return `date(${column}, 'unixepoch')`;
+      return `date(${secondsOf(field)}, 'unixepoch')`;
     case "year":
       return `(${column} || '-01-01')`;
     case "month":

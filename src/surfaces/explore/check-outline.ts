@@ -36,7 +36,7 @@ export function checkOutline(outline: Outline, profile: Profile): Outcome<Outlin
   if (measure && measure.fn !== "count") {
     if (!measured) return refuse(`"${measure.fn}" needs a column.`, choicesHint("", choices.measures, "measures"));
     const orders = (measure.fn === "min" || measure.fn === "max") && measured.clock;
-    if (measure.fn !== "distinct" && !isNumeric(measured) && !orders) {
+    if (measure.fn !== "distinct" && (!isNumeric(measured) || measured.clock === "epoch") && !orders) {
       return refuse(`"${measured.name}" does not hold numbers.`, choicesHint("", choices.measures, "measures"));
     }
   }

@@ -63,7 +63,7 @@ test("an overview has headline figures, a trend, breakdowns and rows, and adds u
   expect(screen.charts[0]?.labels).toContain("2025-01");
   expect(screen.charts[0]?.labels).not.toContain("2024-12");
   expect(screen.subtitles.Rows).toBe(`The latest 100 of ${kept.length}`);
-  expect(screen.warnings).toEqual([]);
+  expect(screen.warnings.filter(({ code }) => code !== "fixed_date")).toEqual([]);
 });
 
 test("a period with no rows is a zero for a count and a gap for an average", async () => {

@@ -6,6 +6,13 @@ export const ASKS: Record<string, string> = {
     "birdstrikes avg(Speed IAS in knots) by Phase of flight [Origin State = Texas]",
   "night strikes per month in 1999":
     "birdstrikes count() Flight Date/month [Time of day = Night] [Flight Date year 1999]",
+  "airports north of latitude 60": "airports [latitude > 60]",
+  "airports below latitude 20": "airports [latitude < 20]",
+  "airports not above latitude 20": "airports [latitude <= 20]",
+  "airports near latitude 60": "airports ignoring near latitude 60",
+  "airports west of longitude -150": "airports [longitude < -150]",
+  "airports north of longitude 60": "airports ignoring north longitude 60",
+  "orders with total 500 ish": "orders ignoring total 500 ish",
   "routes from ATL": "routes [origin = ATL]",
   "how many airports in CA": "airports count() [state = CA]",
   "orders over 500 since 2025": "orders [total > 500] [order_date >= 2025-01-01]",

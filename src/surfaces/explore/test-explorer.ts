@@ -95,6 +95,8 @@ export function testExplorer() {
     statements,
     explore,
     show,
+    /** Gives a column of `s`, named as `table.column`, a unit. */
+    define: (column: string, unit: string) => succeeded(parts.definitions.set({ slug: "s", column, unit })),
     suggest: () => explorer.suggest(host()),
     /** Connects or replaces the table `s.<name>`. */
     add: async (name: string, records: Records) => succeeded(await home.connect(`${name}.csv`, csvOf(records))),

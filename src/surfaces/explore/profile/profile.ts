@@ -1,15 +1,20 @@
 import { type Outcome, ok } from "../../../contract/outcome.ts";
 import type { ReadResult, Row, SqlArgs } from "../../../contract/read.ts";
 import type { Column, Table } from "../../../contract/source.ts";
-import { quoteName, tableName } from "../../../contract/sql-text.ts";
+import { tableName } from "../../../contract/sql-text.ts";
 import { dayOf } from "../calendar.ts";
-import { type Clock, clockOf, type Facts, flagOf, type Role, roleOf, type Value } from "./roles.ts";
+import { type Clock, clockOf, currencyColumnOf, type Facts, flagOf, type Role, roleOf, type Value } from "./roles.ts";
+import { inWholeUnits, labelOf } from "./units.ts";
 
 export type RunSql = (args: SqlArgs) => Promise<Outcome<ReadResult>>;
 
 export type Field = Column &
   Facts & {
     role: Role;
+    /** Its name in a sentence. */
+    label: string;
+    /** For an amount, the column that holds each row's currency. */
+    currencyIn?: string;
     clock?: Clock;
     flag?: { yes: Value; no: Value };
     /** The first and last day of a time column, over all rows. */
@@ -36,8 +41,8 @@ export const CLIPPED_AT = 120;
 export async function profileTable(sql: RunSql, source: string, table: Table): Promise<Outcome<Profile>> {
   const from = tableName(source, table.name);
   const size = Math.min(SAMPLE_ROWS, Math.ceil(SAMPLE_CELLS / table.columns.length));
-  const cells = table.columns.map(({ name, type }, i) => {
-    const cell = quoteName(name);
+  const cells = table.columns.map((column, i) => {
+    const [{ type }, cell] = [column, inWholeUnits(column)];
     return `${type === "text" || type === "json" ? `substr(${cell}, 1, ${CLIPPED_AT})` : cell} AS c${i}`;
   });
   // Rowids are scattered by a multiplicative hash: every nth row would miss whatever repeats with that period.
@@ -52,7 +57,16 @@ export async function profileTable(sql: RunSql, source: string, table: Table): P
     const facts = factsOf(sample.value.rows, `c${i}`);
     const isKey = table.primaryKey.length === 1 && table.primaryKey[0] === column.name;
     const role = roleOf(column, facts, isKey);
-    return { ...column, ...facts, role, clock: clockOf(column, facts), flag: flagOf(column, facts) };
+    const currencyIn = role === "measure" ? currencyColumnOf(column, table.columns) : undefined;
+    return {
+      ...column,
+      ...facts,
+      role,
+      label: labelOf(column),
+      currencyIn,
+      clock: clockOf(column, facts),
+      flag: flagOf(column, facts),
+    };
   });
 
   const times = fields.filter((field) => field.clock).slice(0, MAX_TIME_COLUMNS);

@@ -1,5 +1,7 @@
 import type { Column } from "../../../contract/source.ts";
+import { parseUnit } from "../../../contract/unit.ts";
 import { nameWords, wordSet } from "../names.ts";
+import { unitOf } from "./units.ts";
 
 export type Value = string | number | boolean;
 export type Role = "id" | "measure" | "category" | "time" | "text" | "other";
@@ -25,23 +27,13 @@ const AVERAGED = wordSet(
    depth length latency duration pressure humidity salary margin satisfaction csat nps time bmi expectancy density`,
 );
 const MONEY = wordSet("total amount revenue sale cost value spend debit price fee salary importe betrag montant");
-const CURRENCIES = Object.entries({
-  USD: /(?<![A-Z])\$|\busd\b/i,
-  EUR: /€|\beur\b/i,
-  GBP: /£|\bgbp\b/i,
-  JPY: /\bjpy\b/i,
-  CHF: /\bchf\b/i,
-  CAD: /\bcad\b/i,
-  AUD: /\baud\b/i,
-  INR: /₹|\binr\b/i,
-});
 
 export const isNumeric = ({ type }: Column): boolean => type === "integer" || type === "real";
 const named = (column: Column, words: Set<string>): boolean => nameWords(column.name).some((word) => words.has(word));
 
 export function clockOf(column: Column, { values }: Facts): Clock | undefined {
   if (column.type === "date" || column.type === "datetime") return column.type;
-  if (column.format === "epoch_seconds") return "epoch";
+  if (parseUnit(column.format)?.kind === "epoch") return "epoch";
   const all = (pattern: RegExp) => values.length > 0 && values.every(({ value }) => pattern.test(String(value)));
   if (column.type === "text" && all(/^[12]\d{3}-(0[1-9]|1[0-2])$/)) return "month";
   return column.type === "integer" && named(column, YEARS) && all(/^(1\d|2[01])\d\d$/) ? "year" : undefined;
@@ -61,6 +53,7 @@ export function roleOf(column: Column, facts: Facts, isKey: boolean): Role {
   if (clockOf(column, facts)) return "time";
   if (column.type === "json") return "other";
   if (flagOf(column, facts)) return "category";
+  if (isNumeric(column) && parseUnit(column.format)) return "measure";
 
   const seen = values.reduce((sum, { count }) => sum + count, 0);
   const unique = values.length > seen * 0.9;
@@ -85,15 +78,19 @@ export function roleOf(column: Column, facts: Facts, isKey: boolean): Role {
   return values.some(({ value }) => /\s/.test(String(value))) ? "text" : "id";
 }
 
-/** A component's format: a currency code or `percent`, when the column's format or name gives one. */
-export function unitOf(column: Column): string | undefined {
-  if (!isNumeric(column)) return undefined;
-  if (column.format) return /^([A-Z]{3}|percent)$/.test(column.format) ? column.format : undefined;
-  if (/cents|minor/i.test(column.name)) return undefined;
-  return CURRENCIES.find(([, pattern]) => pattern.test(column.name.replaceAll("_", " ")))?.[0];
-}
+export const isMoney = (column: Column): boolean =>
+  parseUnit(column.format)?.kind === "money" ||
+  /^[A-Z]{3}$/.test(unitOf(column) ?? "") ||
+  (!column.format && named(column, MONEY));
 
-export const isMoney = (column: Column): boolean => /^[A-Z]{3}$/.test(unitOf(column) ?? "") || named(column, MONEY);
+/** The column that holds each row's currency, for an amount whose currency may differ from row to row. */
+export function currencyColumnOf(column: Column, columns: Column[]): string | undefined {
+  if (!isMoney(column) || unitOf(column)) return undefined;
+  const unit = parseUnit(column.format);
+  const said = unit?.kind === "money" && unit.currency && "column" in unit.currency ? unit.currency.column : undefined;
+  const texts = columns.filter(({ type }) => type === "text");
+  return texts.find(({ name }) => (said === undefined ? nameWords(name).includes("currency") : name === said))?.name;
+}
 
 /** Costs add up; speeds and prices do not. */
 export const usualFn = (column: Column): "sum" | "avg" =>

@@ -1,8 +1,8 @@
 import type { Outline } from "../../../contract/explore.ts";
-import { quoteName } from "../../../contract/sql-text.ts";
-import { capital, spoken } from "../names.ts";
+import { capital } from "../names.ts";
 import type { Field } from "../profile/profile.ts";
 import { isNumeric } from "../profile/roles.ts";
+import { isMinor } from "../profile/units.ts";
 import { plural } from "./labels.ts";
 import { card, figureColumn, number, section } from "./parts.ts";
 import { type Code, call, code, type Result, resultOf, text } from "./program.ts";
@@ -34,7 +34,7 @@ export function groupingOf(field: Field): Grouping {
   const label = field.type === "boolean" ? "CASE grp WHEN 1 THEN 'Yes' WHEN 0 THEN 'No' END" : "CAST(grp AS TEXT)";
   const ordered = isNumeric(field) && field.values.length <= MOST_BARS;
   return {
-    name: spoken(field.name),
+    name: field.label,
     select: (scope, figure) => perKey(scope, figure, cellOf(field)),
     label: `coalesce(${label}, '${BLANK}')`,
     ordered,
@@ -92,12 +92,12 @@ export function histogram(scope: Scope, figure: Figure, field: Field): Code[] {
     .sort((a, b) => a - b);
   const at = (share: number) => sorted[Math.floor(share * (sorted.length - 1))] ?? 0;
   const [low, high] = at(0.99) > at(0.01) ? [at(0.01), at(0.99)] : [at(0), at(1)];
-  const rough = Math.max((high - low) / BANDS, field.type === "integer" ? 1 : Number.MIN_VALUE);
+  const rough = Math.max((high - low) / BANDS, field.type === "integer" && !isMinor(field) ? 1 : Number.MIN_VALUE);
   const power = Math.floor(Math.log10(rough));
   const width = [1, 2, 5, 10].map((step) => Number(`${step}e${power}`)).find((step) => step >= rough) ?? rough;
   const [first, last] = [Math.floor(low / width), Math.floor(high / width) + 1];
 
-  const column = quoteName(field.name);
+  const column = cellOf(field);
   const edge = (band: string) => `printf('%,.${Math.max(0, -Math.floor(Math.log10(width)))}f', (${band}) * ${width})`;
   const band = `max(${first}, min(${last}, floor(round(1.0 * ${column} / ${width}, 9))))`;
   const label =

@@ -1,10 +1,10 @@
 import type { Outline } from "../../../contract/explore.ts";
 import { fittingGrain, periodCount } from "../calendar.ts";
 import { lineCount } from "../check-outline.ts";
-import { capital, nameWords, spoken } from "../names.ts";
+import { capital } from "../names.ts";
 import { breakdownsOf, mainSumOf, measuresOf, timesOf } from "../profile/picks.ts";
 import type { Field, Profile } from "../profile/profile.ts";
-import { isMoney, usualFn } from "../profile/roles.ts";
+import { usualFn } from "../profile/roles.ts";
 import {
   bars,
   extentOf,
@@ -15,6 +15,7 @@ import {
   histogram,
   needsBands,
 } from "./breakdown.ts";
+import { amountOf, byCurrency, currencyToKeep } from "./currencies.ts";
 import { filtersLabel, headline, plural } from "./labels.ts";
 import { card, figureColumn, leaderMetric, number, row, rowsSection, section, Totals } from "./parts.ts";
 import { type Code, call, code, text } from "./program.ts";
@@ -31,10 +32,15 @@ const OVERVIEW_BARS = 7;
 
 /** Writes a checked outline as ordinary Lang. Every figure in it is computed by SQL when the screen is shown. */
 export function composeScreen(outline: Outline, profile: Profile): { title: string; lang: string } {
-  const scope = new Scope(profile, outline.filters);
+  const scope = new Scope(profile, outline.filters, currencyToKeep(outline, profile));
   const totals = new Totals(scope);
   const figure = outline.measure && scope.figure(outline.measure);
   const { metrics, cards } = figure ? answer(scope, totals, figure, outline) : overview(scope, totals);
+  const amount = amountOf(outline, profile);
+  const measured = figure?.field === amount && figure?.measure.fn !== "distinct" ? figure : undefined;
+  const currencies =
+    amount && byCurrency(scope, measured ?? scope.figure({ fn: usualFn(amount), column: amount.name }), amount);
+  const top = scope.currency ? [currencies, row(metrics)] : [row(metrics), currencies];
 
   const heading = headline(outline, profile);
   const filters = filtersLabel(outline.filters, profile);
@@ -46,10 +52,7 @@ export function composeScreen(outline: Outline, profile: Profile): { title: stri
     filters ? "No rows match" : "No rows yet",
     filters ? "Remove or loosen a filter." : `${place} is empty.`,
   );
-  const body = program.define(
-    "body",
-    call("Stack", [currencyWarning(scope, totals, figure), row(metrics), ...cards], "column", "l"),
-  );
+  const body = program.define("body", call("Stack", [...top, ...cards], "column", "l"));
   const root = call(
     "Stack",
     [
@@ -66,6 +69,11 @@ export function composeScreen(outline: Outline, profile: Profile): { title: stri
 function answer(scope: Scope, totals: Totals, figure: Figure, { groupBy, time, rank }: Outline): Screen {
   const field = groupBy === undefined ? undefined : scope.field(groupBy);
   const timing = time && { field: scope.field(time.column), grain: time.grain };
+  if (field && !isComparable(scope, figure)) {
+    // Grouped by its own currency, an amount has no total and no leader.
+    const chart = timing && linesCard(scope, totals, figure, field, timing, rank);
+    return { metrics: [countMetric(scope, totals)], cards: [chart] };
+  }
   const metrics = [figureMetric(scope, totals, figure), figure.field && countMetric(scope, totals)];
   let detail: Screen;
   if (field && timing) detail = groupsOverTime(scope, totals, figure, field, timing, rank);
@@ -79,13 +87,20 @@ function answer(scope: Scope, totals: Totals, figure: Figure, { groupBy, time, r
   return { metrics: [...metrics, ...detail.metrics], cards: detail.cards };
 }
 
+/** All of its rows are in one unit. */
+function isComparable(scope: Scope, { field, measure }: Figure): boolean {
+  const counts = measure.fn === "count" || measure.fn === "distinct";
+  return counts || field?.currencyIn === undefined || field.currencyIn === scope.currency?.name;
+}
+
 function figureMetric(scope: Scope, totals: Totals, figure: Figure): Code {
   const { measure, field } = figure;
   if (!field) return countMetric(scope, totals);
   const value = totals.of("value", figure.sql);
   const blanks = totals.of("blanks", `count(*) - count(${cellOf(field)})`);
   let note = code`${blanks} > 0 ? ${text("Leaves out ", number(blanks), " with no value")} : ""`;
-  if (scope.condition && measure.fn === "sum" && figure.adds && !field.values.some(({ value }) => Number(value) < 0)) {
+  const isPart = scope.filters.length > 0 && measure.fn === "sum" && figure.adds && field.currencyIn === undefined;
+  if (isPart && !field.values.some(({ value }) => Number(value) < 0)) {
     const share = totals.of("share", `1.0 * ${figure.sql} / (SELECT ${figure.sql} FROM ${scope.table})`);
     note = text(call("@Percent", share), " of the whole table's");
   }
@@ -93,7 +108,7 @@ function figureMetric(scope: Scope, totals: Totals, figure: Figure): Code {
 }
 
 function countMetric(scope: Scope, totals: Totals): Code {
-  if (!scope.condition) return call("Metric", capital(scope.noun), totals.rows, "number");
+  if (scope.filters.length === 0) return call("Metric", capital(scope.noun), totals.rows, "number");
   const all = `(SELECT count(*) FROM ${scope.table})`;
   const share = call("@Percent", totals.of("share", `1.0 * count(*) / ${all}`));
   return call(
@@ -103,18 +118,6 @@ function countMetric(scope: Scope, totals: Totals): Code {
     "number",
     text(share, " of all ", number(totals.of("everything", all))),
   );
-}
-
-/** Amounts in several currencies do not add up. */
-function currencyWarning(scope: Scope, totals: Totals, figure: Figure | undefined): Code | undefined {
-  const currency = scope.profile.fields.find(
-    ({ name, type }) => type === "text" && nameWords(name).includes("currency"),
-  );
-  const amount = figure ? figure.field : measuresOf(scope.profile)[0];
-  if (!currency || !amount || !isMoney(amount) || amount.format) return undefined;
-  const advice = `Totals mix them. Filter or group by ${spoken(currency.name)}.`;
-  const warning = call("Callout", "warning", "These rows are in several currencies", advice);
-  return code`${totals.of("currencies", `count(DISTINCT ${cellOf(currency)})`)} > 1 ? ${warning} : null`;
 }
 
 /** A figure for each group: a chart of the leaders, and a table.  */
@@ -169,6 +172,15 @@ function overTime(scope: Scope, totals: Totals, figure: Figure, timing: Timing):
   };
 }
 
+function linesCard(scope: Scope, totals: Totals, figure: Figure, field: Field, timing: Timing, rank: Rank): Code {
+  const drawn = { order: rank?.order ?? "top", n: lineCount(rank) };
+  const { chart, extent } = groupLines(scope, figure, field, timing, drawn);
+  return scope.program.define(
+    "chart",
+    card(`By ${timing.grain}`, text(extent, ". ", trendNote(totals, timing)), chart),
+  );
+}
+
 function groupsOverTime(
   scope: Scope,
   totals: Totals,
@@ -178,13 +190,12 @@ function groupsOverTime(
   rank: Rank,
 ): Screen {
   const grouping = groupingOf(field);
-  const drawn = { order: rank?.order ?? "top", n: lineCount(rank) };
-  const { chart, extent } = groupLines(scope, figure, field, timing, drawn);
+  const chart = linesCard(scope, totals, figure, field, timing, rank);
   const groups = groupsQuery(scope, figure, grouping, rank);
   return {
     metrics: [],
     cards: [
-      scope.program.define("chart", card(`By ${timing.grain}`, text(extent, ". ", trendNote(totals, timing)), chart)),
+      chart,
       scope.program.define(
         "figures",
         section(`By ${grouping.name}`, "Over the whole time", groupsTable(scope, groups, figure, grouping)),
@@ -216,7 +227,10 @@ function latestRows(scope: Scope, totals: Totals): Code {
 function overview(scope: Scope, totals: Totals): Screen {
   const { profile, program, filters } = scope;
   const isPinned = (name: string) => filters.filter(({ column, op }) => column === name && op === "=").length === 1;
-  const measures = measuresOf(profile);
+  const measures = measuresOf(profile).filter(({ currencyIn }) =>
+    [undefined, scope.currency?.name].includes(currencyIn),
+  );
+  const holdsCurrency = (name: string) => profile.fields.some(({ currencyIn }) => currencyIn === name);
   const count = scope.figure({ fn: "count" });
   const figures = [
     measures.find((field) => usualFn(field) === "sum"),
@@ -232,7 +246,7 @@ function overview(scope: Scope, totals: Totals): Screen {
     timing &&
     trendChart(trendQuery(scope, main, timing), main, timing, periodCount(timing.field, filters, timing.grain));
 
-  const fields = breakdownsOf(profile).filter(({ name }) => !isPinned(name));
+  const fields = breakdownsOf(profile).filter(({ name }) => !isPinned(name) && !holdsCurrency(name));
   const rank = { order: "top", n: OVERVIEW_BARS } as const;
   // Charts with as many bars stand side by side.
   const barCount = ({ values }: Field) => Math.min(values.length, OVERVIEW_BARS);

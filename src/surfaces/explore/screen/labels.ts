@@ -2,7 +2,8 @@ import type { Filter, Measure, Outline } from "../../../contract/explore.ts";
 import { createFormats } from "../../../lang/formats.ts";
 import { capital, nameWords, spoken } from "../names.ts";
 import type { Field, Profile } from "../profile/profile.ts";
-import { isNumeric, unitOf } from "../profile/roles.ts";
+import { isNumeric } from "../profile/roles.ts";
+import { unitOf } from "../profile/units.ts";
 
 const formats = createFormats({ locale: "en-US" });
 
@@ -19,7 +20,7 @@ export function plural(label: string): string {
 
 export function measureLabel(fn: Measure["fn"], field: Field | undefined, rows: string): string {
   if (fn === "count" || !field) return rows;
-  const name = spoken(field.name);
+  const name = field.label;
   if (fn === "distinct") return `different ${plural(name)}`;
   if (fn === "sum")
     return nameWords(field.name).includes("total") ? name.replace(/^(.+) total$/, "total $1") : `total ${name}`;
@@ -35,7 +36,7 @@ export function filtersLabel(filters: Filter[], profile: Profile): string {
     const previous = filters[i - 1]?.column === column ? filters[i - 1] : undefined;
     const text = valueLabel(value, field, op);
     const verb = op === "year" ? "in" : op === "contains" ? op : (field.clock ? TIMES : SIGNS)[op];
-    if (!previous) said.push(`${spoken(column)} ${/^(is|contains)/.test(verb) ? verb : `is ${verb}`} ${text}`);
+    if (!previous) said.push(`${field.label} ${/^(is|contains)/.test(verb) ? verb : `is ${verb}`} ${text}`);
     else said.push(`${said.pop()} ${previous.op === op ? "or" : field.clock ? verb : `and ${verb}`} ${text}`);
   }
   return said.join(" and ");
@@ -56,14 +57,14 @@ export function headline({ measure, groupBy, time, rank }: Outline, profile: Pro
   if (!measure) return capital(rows);
   const field = profile.fields.find(({ name }) => name === measure.column);
   const figure = measure.fn === "count" ? `number of ${rows}` : measureLabel(measure.fn, field, rows);
-  const groups = groupBy === undefined ? undefined : spoken(groupBy);
+  const groups = profile.fields.find(({ name }) => name === groupBy)?.label;
   if (!rank) {
     const by = [groups, time?.grain].filter(Boolean).join(" and ");
     return capital(by ? `${measure.fn === "count" ? rows : figure} by ${by}` : figure);
   }
   const places = `${rank.order} ${rank.n}`;
   const ranked = groups ?? time?.grain;
-  if (!ranked) return capital(`${places} ${rows} by ${spoken(field?.name ?? "")}`);
+  if (!ranked) return capital(`${places} ${rows} by ${field?.label}`);
   return capital(
     `${places} ${rank.n === 1 ? ranked : plural(ranked)} by ${figure}${groups && time ? `, by ${time.grain}` : ""}`,
   );

@@ -1,9 +1,10 @@
 import { quoteName } from "../../../contract/sql-text.ts";
-import { capital, spoken } from "../names.ts";
+import { capital } from "../names.ts";
 import type { Field } from "../profile/profile.ts";
 import { isNumeric } from "../profile/roles.ts";
+import { measureUnitOf } from "../profile/units.ts";
 import { type Arg, type Code, call, code, resultNamed, text } from "./program.ts";
-import { type Figure, formatOf, type Scope } from "./scope.ts";
+import { cellOf, codeOf, type Figure, formatOf, type Scope } from "./scope.ts";
 
 const MOST_COLUMNS = 24;
 
@@ -22,7 +23,7 @@ export const figureColumn = (figure: Figure, data: Code): Code =>
   call("Col", figure.label, data, "number", figure.format);
 
 /** A value as it reads inside text. */
-export function formatted(value: Code, format: string): Code {
+export function formatted(value: Code, format: Figure["format"]): Code {
   if (format === "percent" || format === "date") return call(`@${capital(format)}`, value);
   return format === "plain" ? value : format === "number" ? number(value) : call("@Money", value, format);
 }
@@ -37,7 +38,9 @@ export function leaderMetric(title: string, label: Code, value: Code, tied: Code
 export class Totals {
   private readonly columns = new Map<string, string>();
 
-  constructor(private readonly scope: Scope) {}
+  constructor(private readonly scope: Scope) {
+    if (scope.currency) this.of("currency", `coalesce(max(${codeOf(scope.currency)}), 'no currency')`);
+  }
 
   of(name: string, sql: string): Code {
     let alias = [...this.columns].find(([, known]) => known === sql)?.[0] ?? name;
@@ -65,6 +68,7 @@ export function rowsSection(
 ): Code {
   const { fields } = scope.profile;
   const asked = new Set([by?.field, ...scope.filters.map(({ column }) => scope.field(column))]);
+  for (const { currencyIn } of fields) if (currencyIn !== undefined) asked.add(scope.field(currencyIn));
   const kept = new Set([...new Set([...fields.filter((field) => asked.has(field)), ...fields])].slice(0, MOST_COLUMNS));
   const shown = fields.filter((field) => kept.has(field));
   // What the rows are ranked by stands near their names, not past the edge of the screen.
@@ -72,21 +76,23 @@ export function rowsSection(
 
   // Qualified, because in ORDER BY an alias would hide a column of the same name.
   const key = by && `${scope.table}.${quoteName(by.field.name)}`;
-  const cells = shown.map((field, i) => `${quoteName(field.name)} AS c${i + 1}`);
-  const from = by?.onlyFilled ? scope.from(`${key} IS NOT NULL`) : scope.from();
+  const cells = shown.map(
+    (field, i) => `${field.type === "text" ? quoteName(field.name) : cellOf(field)} AS c${i + 1}`,
+  );
+  const from = by?.onlyFilled ? scope.from(`${cellOf(by.field)} IS NOT NULL`) : scope.from();
   const sql = `SELECT ${cells.join(", ")} ${from}${by ? ` ORDER BY ${key} ${by.order}` : ""} LIMIT ${limit}`;
   const data = scope.program.query("records", sql);
 
   const columns = shown.map((field, i) =>
     call(
       "Col",
-      capital(spoken(field.name)),
+      capital(field.label) + (measureUnitOf(field) ? ` (${measureUnitOf(field)})` : ""),
       data.column(`c${i + 1}`),
-      isNumeric(field) ? "number" : "string",
+      isNumeric(field) && field.clock !== "epoch" ? "number" : "string",
       formatOf(field),
     ),
   );
-  const all = by?.onlyFilled ? totals.of("filled", `count(${quoteName(by.field.name)})`) : totals.rows;
+  const all = by?.onlyFilled ? totals.of("filled", `count(${cellOf(by.field)})`) : totals.rows;
   const some = text(`The ${by?.first ?? "first"} ${limit} of `, number(all));
   const extent = code`(${all} > ${limit} ? ${some} : ${text("All ", number(all))})`;
   const narrowed = shown.length < fields.length ? ", with some of the columns. Sources has them all." : undefined;

@@ -3,17 +3,19 @@ import { quoteName, tableName } from "../../../contract/sql-text.ts";
 import { dayOf, relativeDay } from "../calendar.ts";
 import { capital, spoken } from "../names.ts";
 import type { Field, Profile } from "../profile/profile.ts";
-import { isNumeric, unitOf } from "../profile/roles.ts";
+import { isNumeric } from "../profile/roles.ts";
+import { inWholeUnits, measureUnitOf, secondsOf, unitOf } from "../profile/units.ts";
 import { measureLabel } from "./labels.ts";
-import { Program } from "./program.ts";
+import { type Code, Program, resultNamed, text } from "./program.ts";
 
 /** A measure, ready for SQL and for the screen. */
 export type Figure = {
   sql: string;
   label: string;
-  /** The label, with the currency when there is one. */
-  axis: string;
-  format: string;
+  /** The label, with the unit when there is one. */
+  axis: string | Code;
+  /** Code when the rows say which currency it is. */
+  format: string | Code;
   /** Parts add up to the whole, so shares mean something. */
   adds: boolean;
   /** No rows means zero, and not "unknown". */
@@ -24,6 +26,9 @@ export type Figure = {
   field?: Field;
 };
 
+/** The currency that a scope keeps to, which `Totals` supplies. */
+export const KEPT_CURRENCY = resultNamed("totals").first("currency");
+
 /** The rows that a screen is about, and the program that is being written over them. */
 export class Scope {
   readonly program = new Program();
@@ -31,11 +36,13 @@ export class Scope {
   /** What the rows are called. */
   readonly noun: string;
   /** The filters as one condition; empty when there are none. */
-  readonly condition: string;
+  private readonly filtered: string;
 
+  /** With `currency`, only the rows in the commonest currency count, since amounts in several do not add up. */
   constructor(
     readonly profile: Profile,
     readonly filters: Filter[],
+    readonly currency?: Field,
   ) {
     this.table = tableName(profile.source, profile.table.name);
     this.noun = spoken(profile.table.name);
@@ -44,7 +51,7 @@ export class Scope {
       const key = ["=", "year", "contains"].includes(filter.op) ? `any ${filter.column}` : `${i}`;
       alternatives.set(key, [...(alternatives.get(key) ?? []), this.test(filter)]);
     }
-    this.condition = [...alternatives.values()]
+    this.filtered = [...alternatives.values()]
       .map((tests) => (tests.length > 1 ? `(${tests.join(" OR ")})` : tests[0]))
       .join(" AND ");
   }
@@ -55,7 +62,14 @@ export class Scope {
 
   /** `FROM … WHERE …` for the rows that pass the filters and these conditions. */
   from(...conditions: string[]): string {
-    const all = [this.condition, ...conditions].filter(Boolean);
+    const code = this.currency && codeOf(this.currency);
+    const commonest =
+      code && `(SELECT ${code} ${this.fromAnyCurrency()} GROUP BY 1 ORDER BY count(*) DESC, 1 NULLS LAST LIMIT 1)`;
+    return this.fromAnyCurrency(code ? `${code} IS ${commonest}` : "", ...conditions);
+  }
+
+  fromAnyCurrency(...conditions: string[]): string {
+    const all = [this.filtered, ...conditions].filter(Boolean);
     return `FROM ${this.table}${all.length > 0 ? ` WHERE ${all.join(" AND ")}` : ""}`;
   }
 
@@ -67,7 +81,7 @@ export class Scope {
   private test(filter: Filter): string {
     const { op, value } = filter;
     const field = this.field(filter.column);
-    const column = quoteName(field.name);
+    const column = inWholeUnits(field);
     const param = (bound: Filter["value"]) => this.program.param(typeof bound === "boolean" ? Number(bound) : bound);
     if (value === "") return `${cellOf(field)} IS ${op === "=" ? "" : "NOT "}NULL`;
     if (op === "year") return `substr(${dayOf(field)}, 1, 4) = ${param(String(value))}`;
@@ -93,20 +107,26 @@ export class Scope {
       ),
     );
     const cell = field ? cellOf(field) : "*";
-    const sql = fn === "distinct" ? `count(DISTINCT ${cell})` : `${applied}(${cell})`;
+    let sql = fn === "distinct" ? `count(DISTINCT ${cell})` : `${applied}(${cell})`;
+    // Cents are added up as whole numbers, which is exact, and converted once.
+    if (field?.role === "measure" && !counts) sql = inWholeUnits(field, `${applied}(${quoteName(field.name)})`);
+    const varies = !counts && field?.currencyIn !== undefined;
+    const kept = varies && field.currencyIn === this.currency?.name;
+    const suffix = counts || !field ? undefined : unit === "percent" ? undefined : (unit ?? measureUnitOf(field));
+    const axis = suffix && !label.toUpperCase().includes(suffix.toUpperCase()) ? `${label} (${suffix})` : label;
     const mixedSigns =
       !outflow &&
       field?.values.some(({ value }) => Number(value) < 0) &&
       !this.filters.some(({ column, op, value }) => column === field.name && op[0] === ">" && Number(value) >= 0);
     return {
       sql,
-      label,
-      axis: unit && unit !== "percent" && !label.toUpperCase().includes(unit) ? `${label} (${unit})` : label,
+      label: unit ? label : axis,
+      axis: kept ? text(`${label} (`, KEPT_CURRENCY, ")") : axis,
       format:
-        unit ??
+        (kept && isWholeMoney(field) ? KEPT_CURRENCY : unit) ??
         (field && !counts && field.role !== "measure" && fn !== "avg" ? formatOf(field) : undefined) ??
         "number",
-      adds: fn === "count" || (fn === "sum" && !mixedSigns),
+      adds: fn === "count" || (fn === "sum" && !mixedSigns && varies === kept),
       zeroWhenEmpty: counts || fn === "sum",
       outflow,
       measure,
@@ -115,9 +135,17 @@ export class Scope {
   }
 }
 
-/** A column's value, with empty text as null: both are blank. */
-export const cellOf = (field: Field): string =>
-  field.type === "text" ? `nullif(${quoteName(field.name)}, '')` : quoteName(field.name);
+/** A column's value as people read it: money in whole units, an epoch as a time, and empty text as a blank. */
+export function cellOf(field: Field): string {
+  if (field.clock === "epoch") return `strftime('%Y-%m-%dT%H:%M:%SZ', ${secondsOf(field)}, 'unixepoch')`;
+  return field.type === "text" ? `nullif(${quoteName(field.name)}, '')` : inWholeUnits(field);
+}
+
+/** SQL for the value in a column of currencies, whatever its letter case. */
+export const codeOf = (currency: Field): string => `upper(${cellOf(currency)})`;
+
+/** Whole numbers beside a currency may be cents that nobody has declared, so they get no currency sign. */
+export const isWholeMoney = ({ format, type }: Field): boolean => format !== undefined || type === "real";
 
 /** How a column's own values are shown. Ids, years and coordinates are not grouped or rounded. */
 export function formatOf(field: Field): string | undefined {

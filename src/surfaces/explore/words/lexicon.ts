@@ -38,9 +38,9 @@ const PHRASES = {
   contains: "containing, contains, contain, mentioning, mentions, mention, matching, named, called",
   between: "between",
   "=": "=, equals, equal to, exactly",
-  ">": ">, over, above, more than, greater than, higher than, larger than, bigger than, longer than, faster than, exceeding, exceeds",
+  ">": ">, over, above, more than, greater than, higher than, larger than, bigger than, longer than, faster than, exceeding, exceeds, north of, east of",
   ">=": ">=, ≥, at least, no less than",
-  "<": "<, under, below, less than, fewer than, lower than, smaller than, shorter than, slower than, cheaper than",
+  "<": "<, under, below, less than, fewer than, lower than, smaller than, shorter than, slower than, cheaper than, south of, west of",
   "<=": "<=, ≤, at most, up to, no more than",
   orMore: "+, or more, or higher, or above, and above, and up, or later, onwards",
   orLess: "or less, or fewer, or lower, or below, and below, or earlier",
@@ -115,6 +115,13 @@ const MEANINGS: [string, string, Omit<Synonym, "names">?][] = [
 export const SYNONYMS = new Map(
   MEANINGS.flatMap(([words, names, more]) =>
     words.split(" ").map((word): [string, Synonym] => [stem(word), { names: names.split(" ").map(stem), ...more }]),
+  ),
+);
+
+/** The columns that a point of the compass can compare. */
+export const COMPASS = new Map(
+  Object.entries({ "north south": "lat latitude northing", "east west": "lon lng long longitude easting" }).flatMap(
+    ([points, names]) => points.split(" ").map((point) => [`${point} of`, wordSet(names)]),
   ),
 );
 

@@ -4,7 +4,7 @@ import { nameWords } from "../names.ts";
 import { obviousMeasure, timesOf } from "../profile/picks.ts";
 import type { Field, Profile } from "../profile/profile.ts";
 import { isNumeric, type Value } from "../profile/roles.ts";
-import { DIRECTIONS } from "./lexicon.ts";
+import { COMPASS, DIRECTIONS } from "./lexicon.ts";
 import type { Mention } from "./mentions.ts";
 import type { Period } from "./periods.ts";
 import { COMPARISONS, is, isMeasure } from "./settle.ts";
@@ -88,9 +88,12 @@ const readComparison: Reader = (mentions, at, profile) => {
   const dashed = is(after, "until") && mentions[at + 2]?.number !== undefined;
   const upper = dashed ? mentions[at + 2] : is(before, "between") || after?.lead.includes("to") ? after : undefined;
   const ranged = upper?.number !== undefined;
-  const prefix = COMPARISONS.find((op) => is(before, op));
+  // "above latitude 60" puts the comparison before its column.
+  const early = columnsOf(before).some(isNumeric) && mention.lead.length === 0 ? free(mentions[at - 2]) : undefined;
+  const [beside, ahead] = [before, early].map((one) => COMPARISONS.find((op) => is(one, op)));
+  const prefix = beside ?? ahead;
   const suffix = is(after, "orMore") ? ">=" : is(after, "orLess") ? "<=" : undefined;
-  let first = prefix || is(before, "between") ? at - 1 : at;
+  let first = beside || is(before, "between") ? at - 1 : at;
   let last = ranged ? mentions.indexOf(upper) : suffix ? at + 1 : at;
   const compares = Boolean(prefix || suffix || ranged);
 
@@ -108,7 +111,7 @@ const readComparison: Reader = (mentions, at, profile) => {
   let field = leading ?? trailing ?? key;
   let shared: Mention | undefined;
   if (leading) {
-    first = subject;
+    first = ahead ? subject - 1 : subject;
     if (grouped || is(mentions[subject - 1], "sum", "avg", "min", "max")) shared = mentions[subject];
   }
   if (field && field === trailing) last++;
@@ -122,6 +125,13 @@ const readComparison: Reader = (mentions, at, profile) => {
   }
   const onAverage = leading && is(mentions[subject - 1], "avg") && !mentions[subject]?.lead.includes("where");
   if (!field || onAverage) return { first, last, shared, filters: [] };
+  // In "near latitude 60" or "price 20 ish", the word that was not understood may be the comparison.
+  const neighbours = [mentions[first - 1], mentions[last + 1]];
+  const isDoubted = neighbours.some((one) => one?.kind === "unknown" && !isMoneyWord(one));
+  const isScale = field.role === "measure" || field.role === "other";
+  if (!compares && isScale && isDoubted) return { first, last, shared, filters: [] };
+  const axis = COMPASS.get((beside ? before : early)?.text.toLowerCase() ?? "");
+  if (axis && !nameWords(field.name).some((word) => axis.has(word))) return { first, last, shared, filters: [] };
   if (unit && isMoneyWord(unit)) last = mentions.indexOf(unit);
 
   const column = field;
