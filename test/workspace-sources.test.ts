@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { button, cells, drop, ORDERS, openWorkspace } from "./workspace-page.ts";
 
@@ -28,6 +29,7 @@ test("a dropped folder becomes one source, and dropping it again updates that so
   await drop(page, `${place.folder}/My Shop`);
   await page.waitForURL("**/sources/myshop");
   await page.getByRole("link", { name: /^staff 1 row/ }).waitFor();
+  await page.getByText("Skipped notes.txt").waitFor();
 
   place.file("My Shop/people/staff.json", '[{"name":"Ada"},{"name":"Bo"}]');
   await drop(page, `${place.folder}/My Shop`);
@@ -106,7 +108,7 @@ test("the table browser pages, sorts and filters the whole table, and keeps it a
   await page.reload();
   await expect.poll(async () => (await cells(page)).map(([name]) => name)).toEqual(["item 101", "item 51", "item 1"]);
   await page.getByRole("link", { name: "Columns" }).click();
-  await expect.poll(() => cells(page)).toContainEqual(["unit price", "Whole number", ""]);
+  await expect.poll(() => cells(page)).toContainEqual(["unit price", "Whole number", "Set a unit"]);
 });
 
 test("a file that breaks on disk keeps its rows on the page, marked out of date with the cause", async () => {
@@ -117,4 +119,16 @@ test("a file that breaks on disk keeps its rows on the page, marked out of date 
   expect(await page.getByRole("alert").innerText()).toContain("staff.json");
   await page.getByText("Out of date", { exact: true }).waitFor();
   expect(await cells(page)).toEqual([["Ada"]]);
+});
+
+test("a table whose file has left its folder can be dropped, and the page names no flag", async () => {
+  const files = { "a.csv": "n\n1\n", "b.csv": "n\n2\n", "2025/c.csv": "n\n3\n" };
+  const { page, place, visit } = await openWorkspace({ files });
+  await visit("/sources/shop");
+  await page.getByText('Skipped 1 subfolder in shop: "2025/"').waitFor();
+  rmSync(`${place.folder}/shop/b.csv`);
+  expect(await page.getByRole("alert").innerText()).toContain("Put it back, or drop its table.");
+  await button(page, "Drop table").click();
+  await button(page.getByRole("dialog"), "Drop table").click();
+  await page.getByRole("heading", { name: "1 table" }).waitFor();
 });

@@ -20,7 +20,7 @@ export const queryClient = new QueryClient({
 
 /** The verbs whose answers a change under each topic may alter. */
 const AFFECTED: Record<Topic, VerbName[]> = {
-  sources: ["sources", "suggestions", "operations", "read", "search"],
+  sources: ["sources", "suggestions", "operations", "definitions.list", "read", "search"],
   progress: ["sources"],
   apps: ["apps.list", "apps.show", "surface"],
   threads: ["threads.list", "threads.show"],

@@ -75,7 +75,7 @@ function Explorer({ sources }: { sources: Source[] }): ReactElement {
         )}
         {found && !edited && found.ignored.length > 0 && (
           <p className="small" role="status">
-            Ignored, because nothing in this table matches: {found.ignored.map((word) => `“${word}”`).join(", ")}
+            Ignored: {found.ignored.map((word) => `“${word}”`).join(", ")}
           </p>
         )}
       </div>
@@ -89,9 +89,6 @@ function Explorer({ sources }: { sources: Source[] }): ReactElement {
         <ErrorNote error={explored.error} />
       )}
       {explored.isLoading && <Loading />}
-      {found?.warnings.map(({ message }) => (
-        <Note key={message} tone="warn" title={message} />
-      ))}
       {found && (
         <div className={explored.isPlaceholderData ? "outgoing" : undefined}>
           <SurfaceView

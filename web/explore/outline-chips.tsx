@@ -19,7 +19,8 @@ const ENDS = [
 ] as const;
 const FIRST_RANK = 10;
 
-const canRank = ({ groupBy, time, measure }: Outline): boolean => Boolean(groupBy || time || measure?.column);
+const canRank = ({ groupBy, time, measure }: Outline): boolean =>
+  Boolean(groupBy || time || (measure?.column && measure.fn !== "distinct"));
 
 type Props = { outline: Outline; choices: OutlineChoices; sources: Source[]; onChange: (outline: Outline) => void };
 

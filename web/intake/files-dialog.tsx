@@ -35,15 +35,15 @@ export function FilesDialog({ dropped, page, onClose }: Props): ReactElement | n
       </FormDialog>
     );
   }
-  return destinations ? <Import title={title} files={files} destinations={destinations} onClose={onClose} /> : null;
+  return destinations ? <Import title={title} dropped={dropped} destinations={destinations} onClose={onClose} /> : null;
 }
 
-type ImportProps = { title: string; files: File[]; destinations: Destination[]; onClose: () => void };
+type ImportProps = { title: string; dropped: Dropped; destinations: Destination[]; onClose: () => void };
 
-function Import({ title, files, destinations, onClose }: ImportProps): ReactElement {
+function Import({ title, dropped, destinations, onClose }: ImportProps): ReactElement {
   const [destination, setDestination] = useState(destinations[0]);
   const [chosen, setChosen] = useState<string>();
-  const [importing, start] = useImport(files, onClose);
+  const [importing, start] = useImport(dropped, onClose);
   const encoding = encodingFor(importing, chosen);
   const only = destinations.length === 1 ? destinations[0] : undefined;
   useEffect(() => only && start(only.request), [only, start]);

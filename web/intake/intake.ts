@@ -1,6 +1,12 @@
 import { createStore } from "../store.ts";
 
-export type Dropped = { files: File[] /** Set when the files are one folder's. */; folder?: string };
+export type Dropped = {
+  files: File[];
+  /** Set when the files are one folder's. */
+  folder?: string;
+  /** The names of a folder's other files. */
+  skipped?: string[];
+};
 
 /** Data on its way in. `page` is the path of the view that it was given to. */
 export type Intake = ({ by: "path" } | ({ by: "files" } & Dropped)) & { page?: string };
@@ -14,9 +20,12 @@ export function startIntake(next: Intake): void {
 
 export const EXTENSIONS = [".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm"];
 
+/** Hidden files, and the lock files beside an open workbook. */
+export const isJunk = ({ name }: { name: string }): boolean => /^(\.|~\$)/.test(name);
+
 /** A folder holds all sorts, so only its data files are taken. A file given by itself is left to the server to judge. */
 export const isDataFile = ({ name }: { name: string }): boolean =>
-  !/^(\.|~\$)/.test(name) && EXTENSIONS.some((extension) => name.toLowerCase().endsWith(extension));
+  EXTENSIONS.some((extension) => name.toLowerCase().endsWith(extension));
 
 export const isDatabase = ({ name }: { name: string }): boolean => /\.(sqlite3?|db3?)$/i.test(name);
 

@@ -7,7 +7,7 @@ export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
   const [path, setPath] = useState("");
   const [name, setName] = useState("");
   const [chosen, setChosen] = useState<string>();
-  const [importing, start] = useImport([], onClose);
+  const [importing, start] = useImport({ files: [] }, onClose);
   const encoding = encodingFor(importing, chosen);
 
   return (

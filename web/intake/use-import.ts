@@ -6,8 +6,10 @@ import type { ConnectRequest, Source } from "../../src/contract/source.ts";
 import { tablePath } from "../address.ts";
 import { call, problemOf } from "../api.ts";
 import { refresh } from "../queries.ts";
+import { pageWording } from "../ui/page-wording.ts";
 import { toast } from "../ui/toast.tsx";
 import { counted } from "../ui/words.tsx";
+import type { Dropped } from "./intake.ts";
 import { upload } from "./upload.ts";
 
 export type Importing =
@@ -19,7 +21,10 @@ export type Importing =
  * Uploads the files, each once however often the import is tried, and connects them. Unmounting cancels an upload;
  * an import that has begun runs on, and reports in a toast.
  */
-export function useImport(files: File[], onDone: () => void): [Importing, (request: ConnectRequest) => void] {
+export function useImport(
+  { files, skipped }: Dropped,
+  onDone: () => void,
+): [Importing, (request: ConnectRequest) => void] {
   const [sending, setSending] = useState<{ file: string; fraction: number }>();
   const [closed] = useState(() => new AbortController());
   const uploads = useRef<string[]>([]).current;
@@ -45,7 +50,7 @@ export function useImport(files: File[], onDone: () => void): [Importing, (reque
       return { source, known };
     },
     onSuccess({ source, known }, request) {
-      toast(outcome(source, request));
+      toast(outcome(source, request) + skippedNote(skipped));
       if (closed.signal.aborted) return;
       onDone();
       // New rows for a known source show up wherever the person already is.
@@ -53,7 +58,7 @@ export function useImport(files: File[], onDone: () => void): [Importing, (reque
     },
     onError(error) {
       const { message, hint } = problemOf(error);
-      if (closed.signal.aborted && uploads.length === files.length) toast(`${message} ${hint}`);
+      if (closed.signal.aborted && uploads.length === files.length) toast(`${message} ${pageWording(hint)}`);
     },
   });
 
@@ -61,11 +66,18 @@ export function useImport(files: File[], onDone: () => void): [Importing, (reque
   return [sending ? { state: "uploading", ...sending } : { state: run.isIdle ? "idle" : "importing" }, run.mutate];
 }
 
-const pageOf = ({ slug, tables: [first, second] }: Source): string =>
-  first && !second ? tablePath(slug, first.name) : `/sources/${slug}`;
+/** What was skipped is said on the source's page. */
+const pageOf = ({ slug, warnings, tables: [first, second] }: Source): string =>
+  first && !second && !warnings ? tablePath(slug, first.name) : `/sources/${slug}`;
 
 function outcome({ slug, tables }: Source, { into }: ConnectRequest): string {
   const table = tables.length === 1 ? tables[0] : tables.find(({ name }) => name === into);
   if (!table) return `${slug} now has ${counted(tables.length, "table")}.`;
   return `${slug}.${table.name} now has ${counted(table.rows, "row")}.`;
+}
+
+function skippedNote(names: string[] = []): string {
+  if (names.length === 0) return "";
+  const others = names.length > 3 ? ` and ${counted(names.length - 3, "other file")}` : "";
+  return ` Skipped ${names.slice(0, 3).join(", ")}${others}: not CSV, TSV, JSON or XLSX.`;
 }

@@ -8,13 +8,14 @@ import { NotFound } from "../shell/not-found.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Page } from "../ui/page.tsx";
 import { RemoveButton } from "../ui/remove-button.tsx";
-import { Loaded } from "../ui/states.tsx";
+import { Loaded, Note, ProblemNote } from "../ui/states.tsx";
 import { counted } from "../ui/words.tsx";
 import { State } from "./freshness.tsx";
 import { ImportProgress } from "./import-progress.tsx";
 import { SyncButton } from "./sync-button.tsx";
 import { TableNotes } from "./table-notes.tsx";
 import { TableRow } from "./table-row.tsx";
+import { Terms } from "./terms.tsx";
 
 export default function SourcePage({ slug }: { slug: string }): ReactElement {
   const connected = useVerb("sources", {});
@@ -58,7 +59,8 @@ export default function SourcePage({ slug }: { slug: string }): ReactElement {
                 <dd>{source.writable ? "Read, and write with your approval" : "Read only"}</dd>
               </dl>
               {source.progress && <ImportProgress progress={source.progress} />}
-              <section className="table-list">
+              {source.problem && <ProblemNote problem={source.problem} />}
+              <section className="table-list" hidden={!!source.problem}>
                 <h2 className="section-title">{counted(source.tables.length, "table")}</h2>
                 {source.tables.map((table) => (
                   <Fragment key={table.name}>
@@ -66,7 +68,11 @@ export default function SourcePage({ slug }: { slug: string }): ReactElement {
                     <TableNotes slug={slug} table={table} />
                   </Fragment>
                 ))}
+                {source.warnings?.map(({ message }) => (
+                  <Note key={message} tone="warn" title={message} />
+                ))}
               </section>
+              {source.tables.length > 0 && <Terms slug={slug} />}
               {readers.length > 0 && (
                 <section>
                   <h2 className="section-title">Apps that read it</h2>

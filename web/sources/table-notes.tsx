@@ -1,7 +1,13 @@
 import type { ReactElement } from "react";
+import { Link } from "wouter";
 import type { ConnectRequest, Table } from "../../src/contract/source.ts";
+import { address, tablePath } from "../address.ts";
+import { call } from "../api.ts";
 import { useAction } from "../queries.ts";
+import { pageWording } from "../ui/page-wording.ts";
+import { RemoveButton } from "../ui/remove-button.tsx";
 import { ErrorNote, Note } from "../ui/states.tsx";
+import { useOpenWarnings } from "./use-definitions.ts";
 
 /** The doubts that the person can settle, by warning code. */
 const ANSWERS: Record<string, { label: string; option: ConnectRequest }[]> = {
@@ -15,24 +21,39 @@ const ANSWERS: Record<string, { label: string; option: ConnectRequest }[]> = {
   ],
 };
 
-/** A warning's last sentence names the command line's flag, for which the buttons stand here. */
-const withoutFlags = (message: string): string => message.replace(/(?<=\.) [^.]* --[a-z][^.]*\.$/, "");
-
 /** Why a table's last import failed, and what the import was unsure of. */
 export function TableNotes({ slug, table }: { slug: string; table: Table }): ReactElement {
   const settle = useAction("connect", "sources");
-  const { problem, warnings, asOf } = table;
+  const { problem, asOf } = table;
+  const warnings = useOpenWarnings(slug, table);
   return (
     <>
       {problem && (
         <Note
           tone="bad"
           title={problem.message}
-          detail={`${asOf ? "The last good rows are kept. " : ""}${problem.hint}`}
-        />
+          detail={`${asOf ? "The last good rows are kept. " : ""}${pageWording(problem.hint)}`}
+        >
+          {problem.hint.includes("--full") && (
+            <RemoveButton
+              label="Drop table"
+              worded
+              name={table.name}
+              consequence="Its last good rows are deleted. Apps that read it will have no data to show."
+              remove={() => call("sync", { slug, only: table.name, full: true })}
+              topic="sources"
+              after={`/sources/${slug}`}
+            />
+          )}
+        </Note>
       )}
       {warnings.map(({ code, message }) => (
-        <Note key={message} tone="warn" title={ANSWERS[code] ? withoutFlags(message) : message}>
+        <Note key={message} tone="warn" title={pageWording(message)}>
+          {code === "assumed_currency" && (
+            <Link href={address(tablePath(slug, table.name), { tab: "columns" })} className="button compact">
+              Confirm or change the currency
+            </Link>
+          )}
           {ANSWERS[code]?.map(({ label, option }) => (
             <button
               key={label}

@@ -5,13 +5,16 @@ import { tablePath } from "../address.ts";
 import { Icon } from "../ui/icon.tsx";
 import { counted } from "../ui/words.tsx";
 import { Freshness } from "./freshness.tsx";
+import { useOpenWarnings } from "./use-definitions.ts";
 
 export function TableRow({ slug, table }: { slug: string; table: Table }): ReactElement {
+  const warnings = useOpenWarnings(slug, table);
   return (
     <Link href={tablePath(slug, table.name)} className="row">
       <Icon name="table" />
       <span className="clip">{table.name}</span>
-      {table.warnings.length > 0 && <span className="flag desk-only">{counted(table.warnings.length, "warning")}</span>}
+      {table.view && <span className="small">View</span>}
+      {warnings.length > 0 && <span className="flag desk-only">{counted(warnings.length, "warning")}</span>}
       <span className="row-facts">
         {table.asOf && <span>{counted(table.rows, "row")}</span>}
         <Freshness table={table} />

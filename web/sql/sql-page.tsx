@@ -34,7 +34,12 @@ export default function SqlPage(): ReactElement {
 
   function run({ sql, params }: typeof ran, limit?: number): void {
     const used = parameterNames(sql).map((name) => [name, params[name] ?? ""]);
-    const next = address("/sql", { q: sql, params: used.length > 0 ? Object.fromEntries(used) : undefined, limit });
+    const next = address("/sql", {
+      q: sql,
+      params: used.length > 0 ? Object.fromEntries(used) : undefined,
+      limit,
+      surface: ran.surface,
+    });
     if (next === address("/sql", Object.fromEntries(query))) void result.refetch();
     else navigate(next);
   }
@@ -102,6 +107,7 @@ export default function SqlPage(): ReactElement {
               {shown.warnings?.map(({ message }) => (
                 <Note key={message} tone="warn" title={message} />
               ))}
+              <Provenance result={shown} />
               <ResultTable key={shown.receipt} result={shown} height="max(320px, 100dvh - 308px)" />
             </section>
           )}
@@ -112,9 +118,11 @@ export default function SqlPage(): ReactElement {
   );
 }
 
-function readAddress(query: URLSearchParams): { sql: string; params: Args; limit?: number } {
+function readAddress(query: URLSearchParams): { sql: string; params: Args; limit?: number; surface?: string } {
   const params = Args.safeParse(parseJson(query.get("params"))).data ?? {};
-  return { sql: query.get("q") ?? "", params, limit: Number(query.get("limit")) || undefined };
+  // A screen's id lets its SQL join that screen's notes.
+  const surface = query.get("surface") ?? undefined;
+  return { sql: query.get("q") ?? "", params, limit: Number(query.get("limit")) || undefined, surface };
 }
 
 function Summary({ result, children }: { result: ReadResult; children: ReactNode }): ReactElement {
@@ -133,5 +141,27 @@ function Summary({ result, children }: { result: ReadResult; children: ReactNode
         </span>
       )}
     </div>
+  );
+}
+
+/** What bears on the rows without being a fault: how each join matched, and what the model wrote. */
+function Provenance({ result: { joins = [], notes = [], sources } }: { result: ReadResult }): ReactNode {
+  return (
+    <>
+      {sources.map(
+        ({ source, table, cause }) =>
+          cause && <Note key={`${source}.${table}`} tone="warn" title={`${source}.${table}: ${cause}`} />,
+      )}
+      {[...new Set(joins.map(({ sentence }) => sentence))].map((sentence) => (
+        <p key={sentence} className="small">
+          {sentence}
+        </p>
+      ))}
+      {notes.map(({ name, writtenAt }) => (
+        <p key={name} className="small">
+          notes.{name} is the model's judgment, written <Ago at={writtenAt} />.
+        </p>
+      ))}
+    </>
   );
 }

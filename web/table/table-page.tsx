@@ -1,7 +1,7 @@
 import "../sources/sources.css";
 import "./table.css";
 import type { ReactElement } from "react";
-import { Link } from "wouter";
+import { Link, Redirect } from "wouter";
 import type { Table } from "../../src/contract/source.ts";
 import { address, tablePath, useQueryString } from "../address.ts";
 import { SaveApp } from "../apps/save-app.tsx";
@@ -28,6 +28,7 @@ export default function TablePage({ slug, name }: { slug: string; name: string }
   const tab = Object.keys(TABS).find((key) => key === asked) ?? "rows";
   const source = connected.data?.sources.find((each) => each.slug === slug);
   const table = source?.tables.find((each) => each.name === name);
+  if (source?.problem) return <Redirect to={`/sources/${slug}`} replace />;
   if (connected.data && !table && !connected.isFetching) return <NotFound what="table" />;
 
   const trail = [
@@ -77,7 +78,7 @@ export default function TablePage({ slug, name }: { slug: string; name: string }
               <TableNotes slug={slug} table={table} />
               {tab === "rows" && table.asOf && <Rows slug={slug} table={table} />}
               {tab === "overview" && table.asOf && <Overview slug={slug} table={table} />}
-              {tab === "columns" && <Columns table={table} />}
+              {tab === "columns" && <Columns slug={slug} table={table} />}
             </>
           )
         }

@@ -10,28 +10,36 @@ import { ErrorNote } from "./states.tsx";
 type Props = {
   /** Such as "Delete app". */
   label: string;
+  /** Shows the label in place of an icon. */
+  worded?: boolean;
   name: string;
   consequence: string;
   remove: () => Promise<unknown>;
   topic: Topic;
   /** Where to go once the thing is gone. */
-  after: string;
+  after?: string;
 };
 
-export function RemoveButton({ label, name, consequence, remove, topic, after }: Props): ReactElement {
+export function RemoveButton({ label, worded, name, consequence, remove, topic, after }: Props): ReactElement {
   const [asking, setAsking] = useState(false);
   const [, navigate] = useLocation();
   const removal = useMutation({
     mutationFn: remove,
     onSuccess() {
-      navigate(after, { replace: true });
+      if (after) navigate(after, { replace: true });
       void refresh(topic);
     },
   });
   return (
     <>
-      <button type="button" className="button quiet" aria-label={label} title={label} onClick={() => setAsking(true)}>
-        <Icon name="trash" />
+      <button
+        type="button"
+        className={worded ? "button compact" : "button quiet"}
+        aria-label={label}
+        title={label}
+        onClick={() => setAsking(true)}
+      >
+        {worded ? label : <Icon name="trash" />}
       </button>
       {asking && (
         <FormDialog

@@ -1,9 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { ReactElement, ReactNode } from "react";
+import { Children, type ReactElement, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { Problem } from "../../src/contract/problem.ts";
 import { problemOf, UNREACHABLE } from "../api.ts";
 import { Icon, type IconName } from "./icon.tsx";
+import { pageWording } from "./page-wording.ts";
 
 type NoteProps = { tone: "bad" | "warn" | "good"; title: string; detail?: ReactNode; children?: ReactNode };
 
@@ -15,7 +16,7 @@ export function Note({ tone, title, detail, children }: NoteProps): ReactElement
       <div>
         <p className="note-title">{title}</p>
         {detail && <p className="muted">{detail}</p>}
-        {children && <div className="cluster">{children}</div>}
+        {Children.toArray(children).length > 0 && <div className="cluster">{children}</div>}
       </div>
     </div>
   );
@@ -23,7 +24,7 @@ export function Note({ tone, title, detail, children }: NoteProps): ReactElement
 
 export function ProblemNote({ problem, children }: { problem: Problem; children?: ReactNode }): ReactElement {
   return (
-    <Note tone="bad" title={problem.message} detail={problem.hint}>
+    <Note tone="bad" title={problem.message} detail={pageWording(problem.hint)}>
       {children}
     </Note>
   );
