@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { build } from "vite";
-import { launchChromium } from "../scripts/chromium.mjs";
+import { launchChromium } from "../src/surfaces/proof/chromium.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const cli = join(root, "dist/server/snappy-os.js");

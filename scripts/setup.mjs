@@ -81,7 +81,7 @@ const STEPS = {
   },
 
   async chromium() {
-    if ((await import("./chromium.mjs")).findChromium()) return;
+    if ((await import("../src/surfaces/proof/chromium.mjs")).findChromium()) return;
     console.error("Installing Chromium for the tests…");
     const isDebianRoot =
       process.getuid?.() === 0 &&

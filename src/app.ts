@@ -84,6 +84,10 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
         return origin;
       });
     },
+    async answerAt(origin) {
+      const { httpApp } = await import("./doors/http/http-app.ts");
+      return httpApp({ ...app, sessions: { ...app.sessions, isPerson: () => true } }, () => origin).fetch;
+    },
     async close() {
       await turns.close();
       stopServing?.();

@@ -102,6 +102,18 @@ export const API = {
   surface: { input: byId, output: output({ surface: Surface }) },
   /** A browser reports what it painted. */
   paint: { input: Paint, output: output({ verdict: Verdict }) },
+  /** `app` is a slug or a surface's id. `text` is all that a reader sees, and `png` is the picture's path. */
+  proof: {
+    input: input({
+      app: z.string(),
+      out: z
+        .string()
+        .regex(/\.png$/i, "The picture's name must end in .png")
+        .optional(),
+      seconds: z.int().positive().max(3_600).default(60),
+    }),
+    output: output({ verdict: Verdict, text: z.string(), queries: Paint.shape.queries, png: z.string() }),
+  },
   "apps.list": { input: input({}), output: output({ apps: z.array(App) }) },
   "apps.show": { input: bySlug, output: output({ app: App, surface: Surface }) },
   /** Makes a new app of a surface. The slug comes from the name, with a number if it is taken. */

@@ -20,6 +20,7 @@ export const EXIT_CODES = {
   no_model: 2,
   not_found: 3,
   unknown_handle: 3,
+  no_chromium: 3,
   signed_out: 4,
   forbidden: 4,
   not_granted: 4,
@@ -29,6 +30,7 @@ export const EXIT_CODES = {
   model_unreachable: 5,
   model_error: 5,
   partial: 6,
+  paint_failed: 6,
   rate_limited: 7,
 } as const;
 

@@ -6,7 +6,7 @@ import type { Verdict } from "../contract/thread.ts";
 
 export type PaintFacts = { verdict: Verdict; fault?: string };
 
-function faultOf({ drawn, queries, errors }: Paint): string | undefined {
+export function faultOf({ drawn, queries, errors }: Paint): string | undefined {
   const failed = queries
     .filter(({ state }) => state === "failed")
     .map(({ name, error }) => `The query ${name} failed: ${error ?? "it never settled."}`);

@@ -33,6 +33,8 @@ export type Rooms = {
   turns: Turns;
   /** Starts the server, or finds the one that runs, and gives its origin. */
   listen(port: number | undefined): Promise<Outcome<string>>;
+  /** Answers the browser app's requests to `origin` as the person, inside this process: no socket leads to it. */
+  answerAt(origin: string): Promise<(request: Request) => Response | Promise<Response>>;
   close(): Promise<void>;
 };
 

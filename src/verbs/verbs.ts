@@ -4,6 +4,7 @@ import { fail, messageOf, type Outcome } from "../contract/outcome.ts";
 import { validate } from "../contract/validate.ts";
 import { authorityVerbs } from "./authority-verbs.ts";
 import { definitionVerbs } from "./definition-verbs.ts";
+import { proofVerbs } from "./proof-verbs.ts";
 import { readVerbs } from "./read-verbs.ts";
 import { sampleVerbs } from "./sample-verbs.ts";
 import { sourceVerbs } from "./source-verbs.ts";
@@ -19,6 +20,7 @@ const VERBS: Verbs<VerbName> = {
   ...definitionVerbs,
   ...readVerbs,
   ...surfaceVerbs,
+  ...proofVerbs,
   ...threadVerbs,
   ...authorityVerbs,
 };

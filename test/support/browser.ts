@@ -1,6 +1,6 @@
 import type { BrowserContextOptions } from "playwright-core";
 import { afterAll, onTestFinished } from "vitest";
-import { launchChromium } from "../../scripts/chromium.mjs";
+import { launchChromium } from "../../src/surfaces/proof/chromium.mjs";
 
 let browser: ReturnType<typeof launchChromium> | undefined;
 afterAll(async () => (await browser)?.close());

@@ -35,9 +35,7 @@ export default function AppPage({ slug }: { slug: string }): ReactElement {
       footer={app && model && <AskBox placeholder="Ask about this app, or for a change" ask={ask} />}
     >
       <Loaded query={shown}>
-        {({ surface }) => (
-          <SurfaceView key={surface.id} lang={surface.lang} surfaceId={surface.id} onAsk={orToast(ask)} />
-        )}
+        {({ surface }) => <SurfaceView key={surface.id} surface={surface} onAsk={orToast(ask)} />}
       </Loaded>
     </Page>
   );

@@ -17,12 +17,7 @@ export default function SurfacePage({ id }: { id: string }): ReactElement {
     >
       <Loaded query={shown}>
         {({ surface }) => (
-          <SurfaceView
-            lang={surface.lang}
-            surfaceId={surface.id}
-            actions={<SaveApp surface={surface} />}
-            onAsk={orToast(ask)}
-          />
+          <SurfaceView surface={surface} actions={<SaveApp surface={surface} />} onAsk={orToast(ask)} />
         )}
       </Loaded>
     </Page>

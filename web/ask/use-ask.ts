@@ -13,7 +13,7 @@ export function useAsk({ thread, app }: AskContext = {}): Ask {
   return async (text) => {
     const { model } = await call("settings.show", {});
     if (!model) return navigate(address("/explore", { q: text }));
-    const turn = await call("turns.start", { text, thread, app });
+    const turn = await call("turns.start", { text, thread, app, paints: !document.hidden });
     if (!thread) navigate(`/t/${turn.thread}`);
     await refresh("threads");
   };

@@ -91,12 +91,7 @@ function Explorer({ sources }: { sources: Source[] }): ReactElement {
       {explored.isLoading && <Loading />}
       {found && (
         <div className={explored.isPlaceholderData ? "outgoing" : undefined}>
-          <SurfaceView
-            key={found.surface.id}
-            lang={found.surface.lang}
-            surfaceId={found.surface.id}
-            actions={<SaveApp surface={found.surface} />}
-          />
+          <SurfaceView key={found.surface.id} surface={found.surface} actions={<SaveApp surface={found.surface} />} />
         </div>
       )}
       {(!asked || explored.isError) && (

@@ -1,14 +1,18 @@
 import "./jitless.ts";
-import { type ReactElement, type ReactNode, useMemo, useState } from "react";
+import { type ReactElement, type ReactNode, useMemo, useRef, useState } from "react";
 import type { OpenUIError, ParseResult } from "#openui/core";
 import { Renderer, useRenderNode, useTriggerAction } from "#openui/react";
+import type { Surface as Stored } from "../../src/contract/surface.ts";
+import type { Verdict } from "../../src/contract/thread.ts";
 import { normalizeLang } from "../../src/lang/normalize.ts";
 import { FAILED, LOADING } from "../../src/lang/withheld.ts";
 import { Chrome } from "./chrome/chrome.tsx";
 import { LinkDialog } from "./chrome/link-dialog.tsx";
 import { drawingNotice, NO_ASK, type Notice, WRITE_REFUSED, WRITES_DECLARED } from "./chrome/notices.ts";
-import { runtimeFor } from "./components/library.ts";
+import { runtimeFor } from "./components/library.tsx";
 import { Placeholder } from "./components/placeholder.tsx";
+import { useFaults } from "./paint/faults.tsx";
+import { usePaintReport } from "./paint/use-paint-report.ts";
 import { useFormats } from "./reader.ts";
 import { evaluateNow, type Runtime } from "./runtime/frame.ts";
 import { type Host, HostContext } from "./runtime/host.ts";
@@ -19,13 +23,15 @@ import { declaresWrites } from "./runtime/withhold.ts";
 import "./surface.css";
 
 type Props = {
-  lang: string;
-  /** The stored surface that `lang` is. Nothing is read without it. */
-  surfaceId?: string;
-  streaming?: boolean;
+  /** Nothing is read without a stored surface. */
+  surface: Stored | undefined;
+  /** The program so far, shown until its surface is stored. */
+  draft?: string;
   /** Drawn in the chrome's bar. */
   actions?: ReactNode;
   onAsk?: (text: string) => void;
+  /** Called once the ledger has a report of what was painted. */
+  onPaint?: (verdict: Verdict) => void;
 };
 
 /** OpenUI's streaming parser is quadratic in the number of updates. */
@@ -43,13 +49,12 @@ const NO_PROGRAM: ParseResult = {
  * A Lang program, drawn under the host's chrome. OpenUI's Renderer parses it, keeps its state and draws its elements.
  * It gets no tool provider, because it would show defaults and old rows in place of a read that is late or failed.
  */
-export function SurfaceView({ lang, surfaceId, streaming = false, actions, onAsk }: Props): ReactElement {
+export function SurfaceView({ surface, draft = "", ...page }: Props): ReactElement {
+  const surfaceId = surface?.id;
+  const streaming = !surface;
   const runtime = runtimeFor(useFormats());
-  const latest = useThrottled(lang, streaming ? STREAM_PAINT_MS : 0);
-  const text = useMemo(
-    () => (surfaceId && !streaming ? latest : normalizeLang(latest)),
-    [latest, surfaceId, streaming],
-  );
+  const latest = useThrottled(surface?.lang ?? draft, streaming ? STREAM_PAINT_MS : 0);
+  const text = useMemo(() => (streaming ? normalizeLang(latest) : latest), [latest, streaming]);
   const [parsed, setParsed] = useState({ program: NO_PROGRAM, text: "", streaming: true });
   const [errors, setErrors] = useState<OpenUIError[]>([]);
   // The parse arrives one render late, and the program before it must not read under this surface's name.
@@ -72,38 +77,41 @@ export function SurfaceView({ lang, surfaceId, streaming = false, actions, onAsk
       <Surface
         program={parsed.program}
         runtime={runtime}
-        surfaceId={current ? surfaceId : undefined}
-        phase={streaming ? "streaming" : surfaceId ? "stored" : "draft"}
+        surface={surface}
+        live={current}
         // The Renderer's other errors come from its own evaluation, which has no data.
-        errors={errors.filter(({ source, code }) => source === "parser" || code === "render-error")}
-        actions={actions}
-        onAsk={onAsk}
+        errors={errors.filter(({ source }) => source === "parser")}
+        {...page}
       />
     </Renderer.Root>
   );
 }
 
-type SurfaceProps = Pick<Props, "surfaceId" | "actions" | "onAsk"> & {
+type SurfaceProps = Omit<Props, "draft"> & {
   program: ParseResult;
   runtime: Runtime;
-  phase: "streaming" | "draft" | "stored";
+  /** `program` is that of the stored surface. */
+  live: boolean;
   errors: OpenUIError[];
 };
 
-function Surface({ program, runtime, surfaceId, phase, errors, actions, onAsk }: SurfaceProps): ReactElement {
+function Surface({ program, runtime, surface, live, errors, actions, onAsk, onPaint }: SurfaceProps): ReactElement {
+  const surfaceId = live ? surface?.id : undefined;
+  const stage = useRef<HTMLDivElement>(null);
+  const [thrown, addFault] = useFaults();
   const renderNode = useRenderNode();
   const triggerAction = useTriggerAction();
   const { frame, inputs, reads } = useFrame(program, runtime, surfaceId);
   const [link, setLink] = useState<string>();
   const [refusal, setRefusal] = useState<Notice>();
   const { root, queries } = frame;
-  const live = surfaceId !== undefined;
 
   const host = useMemo(
     (): Host => ({
       live,
       queries,
       openLink: setLink,
+      addFault,
       run(action, label, answers) {
         setRefusal(undefined);
         runAction(action, label, answers, {
@@ -116,25 +124,27 @@ function Surface({ program, runtime, surfaceId, phase, errors, actions, onAsk }:
         });
       },
     }),
-    [live, queries, inputs, reads, triggerAction, onAsk],
+    [live, queries, inputs, reads, triggerAction, onAsk, addFault],
   );
 
-  const fault = live ? (errors[0] ?? frame.errors[0]) : undefined;
+  const faults = live ? [...errors, ...frame.errors].map(({ message }) => message).concat(thrown) : [];
+  usePaintReport({ surface: surfaceId, stage, frame, faults, onPaint });
+
   const writes = useMemo(() => live && declaresWrites(program), [live, program]);
-  const notices = [refusal ?? (writes ? WRITES_DECLARED : undefined), fault && drawingNotice(fault.message)];
-  const busy = phase !== "draft" && (!live || queries.some(({ state }) => state.status === "loading"));
+  const notices = [refusal ?? (writes ? WRITES_DECLARED : undefined), ...faults.slice(0, 1).map(drawingNotice)];
+  const busy = !live || queries.some(({ state }) => state.status === "loading");
 
   return (
-    <div className="sf-surface" data-phase={phase}>
+    <div className="sf-surface">
       <Chrome
-        phase={phase}
+        surface={surface}
         busy={busy}
         queries={queries}
         notices={notices.filter((notice) => notice !== undefined)}
         actions={actions}
         onRefresh={() => reads.refresh()}
       />
-      <div className="sf-stage" aria-busy={busy}>
+      <div ref={stage} className="sf-stage" aria-busy={busy}>
         <HostContext value={host}>
           {root ? renderNode(root) : <Placeholder reason={busy ? LOADING : FAILED} />}
         </HostContext>

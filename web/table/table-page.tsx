@@ -92,9 +92,7 @@ function Overview({ slug, table }: { slug: string; table: Table }): ReactElement
   return (
     <div className="overview">
       <Loaded query={explored}>
-        {({ surface }) => (
-          <SurfaceView lang={surface.lang} surfaceId={surface.id} actions={<SaveApp surface={surface} />} />
-        )}
+        {({ surface }) => <SurfaceView surface={surface} actions={<SaveApp surface={surface} />} />}
       </Loaded>
     </div>
   );

@@ -2,11 +2,13 @@ import { isStaticToolUIPart } from "ai";
 import type { ReactElement, ReactNode } from "react";
 import { Link } from "wouter";
 import type { ErrorCode } from "../../src/contract/problem.ts";
-import type { Message } from "../../src/contract/thread.ts";
+import type { Message, Verdict } from "../../src/contract/thread.ts";
 import { SaveApp } from "../apps/save-app.tsx";
+import { refresh } from "../queries.ts";
 import { SurfaceView } from "../surface/surface-view.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { ProblemNote } from "../ui/states.tsx";
+import { AccountLine } from "./account.tsx";
 import { Markdown } from "./markdown.tsx";
 import { isPending, Step, StepLine, type ToolPart } from "./steps.tsx";
 
@@ -24,14 +26,15 @@ const MENDED_IN_SETTINGS: ErrorCode[] = ["no_model", "model_auth", "model_unreac
 
 /** One turn: its steps, its prose and its one surface. */
 export function Answer({ message, running, onAsk, onRetry }: Props): ReactElement {
-  const { problem, stopped } = message.metadata ?? {};
+  const { problem, stopped, account, verdict } = message.metadata ?? {};
   const shown = message.parts.findLast((part) => part.type === "tool-ComposeUI" && canShow(part, running));
   const inStep = message.parts.some((part) => isStaticToolUIPart(part) && isPending(part));
 
   function draw(part: Message["parts"][number], position: number): ReactNode {
     if (part.type === "text") return part.text.trim() && <Markdown key={position} text={part.text} />;
     if (!isStaticToolUIPart(part)) return null;
-    if (part.type === "tool-ComposeUI" && part === shown) return <Screen key={position} part={part} onAsk={onAsk} />;
+    if (part.type === "tool-ComposeUI" && part === shown)
+      return <Screen key={position} part={part} verdict={verdict} onAsk={onAsk} />;
     if (part.type === "tool-AskUserQuestion" && part.state === "output-available" && part.output.ok) {
       return (
         <div key={position} className="question">
@@ -58,6 +61,7 @@ export function Answer({ message, running, onAsk, onRetry }: Props): ReactElemen
     <article className="answer" aria-label="Answer" aria-busy={running}>
       {message.parts.map(draw)}
       {running && !inStep && <StepLine label="Working" busy />}
+      {account && verdict && <AccountLine account={account} verdict={verdict} />}
       {stopped ? (
         <div className="cluster small">You stopped this turn. {retry}</div>
       ) : (
@@ -86,7 +90,9 @@ function canShow(part: Composition, running: boolean): boolean {
   return running && isPending(part) && Boolean(part.input?.lang) && part.input?.baseVersion === undefined;
 }
 
-function Screen({ part, onAsk }: { part: Composition; onAsk: Props["onAsk"] }): ReactElement {
+type ScreenProps = Pick<Props, "onAsk"> & { part: Composition; verdict: Verdict | undefined };
+
+function Screen({ part, verdict, onAsk }: ScreenProps): ReactElement {
   const surface = part.output?.ok ? part.output.surface : undefined;
   const actions = surface && (
     <>
@@ -104,9 +110,9 @@ function Screen({ part, onAsk }: { part: Composition; onAsk: Props["onAsk"] }): 
   return (
     <div className={part.input?.placement === "panel" ? "screen screen-wide" : "screen"}>
       <SurfaceView
-        lang={surface?.lang ?? part.input?.lang ?? ""}
-        surfaceId={surface?.id}
-        streaming={!surface}
+        surface={surface}
+        draft={part.input?.lang}
+        onPaint={(painted) => painted !== verdict && void refresh("threads")}
         actions={actions}
         onAsk={onAsk}
       />

@@ -101,6 +101,11 @@ const PRINTERS: Printers = {
   search: (result) => readLines({ ...result, columns: result.columns.filter(({ name }) => name !== "row") }),
   explore: (output) => [...surfaceLines(output), output.ignored.length > 0 && `Ignored: ${output.ignored.join(", ")}`],
   compose: surfaceLines,
+  proof: ({ verdict, text, queries, png }) => [
+    `${text.replaceAll("\t", "  ")}\n`,
+    queries.length > 0 && textTable(queries, ["name", "state", "rows", "receipt"]),
+    `Verdict: ${verdict}\nPicture: ${png}`,
+  ],
   ask: ({ text, surface, thread }) => [text, ...surfaceLines({ surface }), `Follow up with --thread ${thread}`],
   "apps.list": ({ apps }) =>
     listing(apps, "No apps yet. Save a screen to make one.", ["slug", "title", "version", "url"]),

@@ -5,9 +5,12 @@ import { isWithheld, LOADING } from "../../../src/lang/withheld.ts";
 import { Children } from "../components/layout.tsx";
 import { Placeholder } from "../components/placeholder.tsx";
 import { type Drawn, partsOf, textOf } from "../components/props.ts";
+import { Fault } from "../paint/faults.tsx";
 import { useFormats } from "../reader.ts";
 import { useHost } from "../runtime/host.ts";
 import { Canvas } from "./canvas.ts";
+
+const CUT = "An Html template was cut short: its loops make more than a page can hold.";
 
 /** In a draft, a value that is absent or null may be one whose statement has yet to arrive. */
 function draftData(data: unknown): unknown {
@@ -48,7 +51,7 @@ export function Html({ props }: Drawn<"Html">): ReactElement {
   return (
     <div className="sf-canvas">
       {isWithheld(props.template) && <Placeholder reason={props.template} />}
-      {cut && <p className="sf-caveat">This page is too large to draw in full, so it stops early.</p>}
+      {cut && <Fault message={CUT}>This page is too large to draw in full, so it stops early.</Fault>}
       <div className="sf-canvas-clip">
         <div ref={host}>
           {[...mounts].map(([name, children]) => (

@@ -1,14 +1,16 @@
 import { type ReactElement, type ReactNode, useEffect, useId, useReducer, useRef, useState } from "react";
 import { type DataState, worstState } from "../../../src/contract/source.ts";
+import type { Surface } from "../../../src/contract/surface.ts";
 import type { Formats } from "../../../src/lang/formats.ts";
 import { useFormats } from "../reader.ts";
 import type { Query } from "../runtime/frame.ts";
 import { Details } from "./details.tsx";
-import { type Notice, noticesOf } from "./notices.ts";
+import { lastingNotices, type Notice, noticesOf } from "./notices.ts";
 import "./chrome.css";
 
 type Props = {
-  phase: "streaming" | "draft" | "stored";
+  /** Absent while the program streams. */
+  surface: Surface | undefined;
   busy: boolean;
   queries: Query[];
   /** About the surface itself. Those about its data are worked out here. */
@@ -29,15 +31,15 @@ const STATES: Record<DataState, Status> = {
   empty: { tone: "quiet", words: "No rows" },
 };
 
-function statusOf({ phase, busy, queries }: Props): Status {
-  if (phase === "streaming") return { tone: "busy", words: "Composing…" };
-  if (phase === "draft") return { tone: "quiet", words: "Draft, with no data read" };
+function statusOf({ surface, busy, queries }: Props): Status {
+  if (!surface) return { tone: "busy", words: "Composing…" };
   const results = queries.flatMap(({ state }) => (state.status === "ready" ? [state.result] : []));
   const [asOf] = results.flatMap((result) => result.asOf ?? []).sort((a, b) => Date.parse(a) - Date.parse(b));
   if (queries.some(({ state }) => state.status === "failed")) {
     return { tone: "bad", words: results.length > 0 ? "Some data is unavailable" : "The data is unavailable", asOf };
   }
   if (busy) return { tone: "busy", words: "Reading…" };
+  if (queries.length === 0) return { tone: "quiet", words: "Static: nothing here comes from your data" };
   if (!results.some(({ sources }) => sources.length > 0)) return { tone: "quiet", words: "Reads no source" };
   return { ...STATES[worstState(results.map(({ state }) => state))], asOf };
 }
@@ -48,7 +50,7 @@ function age(asOf: string, formats: Formats): string {
 
 /** The host's account of a surface's data. It lies outside the stage, where nothing authored can style or cover it. */
 export function Chrome(props: Props): ReactElement {
-  const { phase, queries, actions, onRefresh } = props;
+  const { surface, queries, actions, onRefresh } = props;
   const formats = useFormats();
   const detailsId = useId();
   const [open, setOpen] = useState(false);
@@ -59,11 +61,11 @@ export function Chrome(props: Props): ReactElement {
   }, []);
 
   const { tone, words, asOf } = statusOf(props);
-  const notices = [...noticesOf(queries, formats), ...props.notices];
+  const notices = [...noticesOf(queries, formats), ...props.notices, ...lastingNotices(surface)];
   const tables = queries.flatMap(({ state }) => (state.status === "ready" ? state.result.sources : []));
   const sources = [...new Set(tables.map(({ source }) => source))].join(", ");
   const refreshing = queries.some(({ state }) => state.status !== "loading" && state.refreshing);
-  const reading = phase === "stored" && queries.length > 0;
+  const reading = surface !== undefined && queries.length > 0;
 
   return (
     <div className="sf-chrome">

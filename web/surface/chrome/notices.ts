@@ -1,4 +1,5 @@
 import type { TableState } from "../../../src/contract/read.ts";
+import type { Surface } from "../../../src/contract/surface.ts";
 import type { Formats } from "../../../src/lang/formats.ts";
 import type { Query } from "../runtime/frame.ts";
 
@@ -35,6 +36,14 @@ export const drawingNotice = (detail: string): Notice => ({
   title: "Part of this screen could not be drawn.",
   detail,
 });
+
+/** What preflight warned of. A fixed date matters only in what is kept, and the status line says what is static. */
+export function lastingNotices(surface: Surface | undefined): Notice[] {
+  return (surface?.warnings ?? []).flatMap(({ code, message: detail }): Notice[] => {
+    if (code === "fixed_date") return surface?.app ? [{ tone: "warn", title: "A date is fixed.", detail }] : [];
+    return code === "no_synthesis" ? [{ tone: "quiet", title: "Sources are not related.", detail }] : [];
+  });
+}
 
 export const tableName = ({ source, table }: TableState): string => `${source}.${table}`;
 

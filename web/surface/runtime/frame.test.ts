@@ -3,7 +3,7 @@ import { createParser } from "#openui/core";
 import type { ReadResult } from "../../../src/contract/read.ts";
 import { createFormats } from "../../../src/lang/formats.ts";
 import { FAILED, LOADING, PARTIAL } from "../../../src/lang/withheld.ts";
-import { runtimeFor } from "../components/library.ts";
+import { runtimeFor } from "../components/library.tsx";
 import { evaluateFrame } from "./frame.ts";
 import { keyOf, type ReadState } from "./reads.ts";
 

@@ -10,6 +10,8 @@ export type Host = {
   run: (action: unknown, label: string, answers: string[]) => void;
   /** Shows the address to the person, who decides whether it opens. */
   openLink: (address: string) => void;
+  /** Says that something could not be drawn, until the function that it gives is called. */
+  addFault: (message: string) => () => void;
 };
 
 export const HostContext = createContext<Host | undefined>(undefined);

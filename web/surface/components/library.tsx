@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import type { ComponentType, ReactNode } from "react";
 import type { Library } from "#openui/react";
 import type { ComponentName } from "../../../src/lang/components.ts";
 import type { Formats } from "../../../src/lang/formats.ts";
@@ -9,6 +9,7 @@ import { AreaChart, BarChart, LineChart } from "../charts/column-charts.tsx";
 import { HorizontalBarChart } from "../charts/horizontal-bar-chart.tsx";
 import { PieChart } from "../charts/pie-chart.tsx";
 import { ScatterChart } from "../charts/scatter-chart.tsx";
+import { Guard } from "../paint/faults.tsx";
 import type { Runtime } from "../runtime/frame.ts";
 import { Table } from "../table/table.tsx";
 import { Callout, Metric, Tag, TextContent } from "./content.tsx";
@@ -57,6 +58,15 @@ const DRAWINGS: { [N in ComponentName]: (drawn: Drawn<N>) => ReactNode } = {
   Buttons,
 };
 
+function guarded(name: ComponentName): ComponentType<{ props: object }> {
+  const Drawing = DRAWINGS[name];
+  return ({ props }) => (
+    <Guard name={name}>
+      <Drawing props={props} />
+    </Guard>
+  );
+}
+
 type BrowserRuntime = Runtime & { library: Library };
 const runtimes = new WeakMap<Formats, BrowserRuntime>();
 
@@ -65,7 +75,7 @@ export function runtimeFor(formats: Formats): BrowserRuntime {
   const made = runtimes.get(formats);
   if (made) return made;
 
-  const library = createLangLibrary(formats, (name) => DRAWINGS[name]) as Library;
+  const library = createLangLibrary(formats, guarded) as Library;
   const runtime = { library, ...callablesOf(library) };
   runtimes.set(formats, runtime);
   return runtime;

@@ -1,0 +1,56 @@
+import type { Browser, Route } from "playwright-core";
+import type { Paint } from "../../contract/surface.ts";
+import type { Verdict } from "../../contract/thread.ts";
+import { visibleText } from "./visible-text.ts";
+
+/** Answers a request of the browser app, as the person. */
+export type Answer = (request: Request) => Response | Promise<Response>;
+export type Photograph = { paint: Paint; verdict: Verdict; text: string; png: Buffer };
+
+/** Nothing listens here: each request is answered inside this process, so a proof needs no port and no sign-in. */
+export const PROOF_ORIGIN = "http://proof.localhost";
+
+const VIEW = { width: 1336, height: 860 };
+const MARGIN = 24;
+/** Chromium cannot capture a taller picture in one piece. */
+const TALLEST = 16_000;
+
+/** Opens a surface in the real browser app, and waits for the paint that it reports. It sets no time limit itself. */
+export async function photograph(browser: Browser, answer: Answer, surface: string): Promise<Photograph> {
+  const context = await browser.newContext({ viewport: VIEW, reducedMotion: "reduce", serviceWorkers: "block" });
+  context.setDefaultTimeout(0);
+  // The page asks only that there be a token.
+  await context.addInitScript(() => localStorage.setItem("snappy.token", "proof"));
+  await context.route("**/*", (route) => relay(route, answer).catch(() => route.abort().catch(() => {})));
+
+  const page = await context.newPage();
+  const [reported] = await Promise.all([
+    page.waitForResponse(`${PROOF_ORIGIN}/api/paint`),
+    page.goto(`${PROOF_ORIGIN}/s/${surface}`),
+  ]);
+  const reply = await reported.json();
+  if (!reply.ok) throw new Error(reply.error.message);
+
+  // The workspace scrolls inside the window, so the window grows to hold the whole surface.
+  await page.addStyleTag({ content: ".sf-actions, .page-foot { display: none !important }" });
+  await page.evaluate(() => document.fonts.ready);
+  const shown = page.locator(".sf-surface").first();
+  const { x, y, width, height } = await shown.evaluate((element) => element.getBoundingClientRect().toJSON());
+  const clip = { x: x - MARGIN, y: y - MARGIN, width: width + 2 * MARGIN, height: height + 2 * MARGIN };
+  await page.setViewportSize({ ...VIEW, height: Math.min(Math.max(VIEW.height, Math.ceil(y + clip.height)), TALLEST) });
+  // Entrances are run to their end first, so that the words are those of the picture.
+  const png = await page.screenshot({ clip, animations: "disabled" });
+  const text = await shown.evaluate(visibleText);
+  return { paint: reported.request().postDataJSON(), verdict: reply.verdict, text, png };
+}
+
+async function relay(route: Route, answer: Answer): Promise<void> {
+  const request = route.request();
+  const { origin, host } = new URL(request.url());
+  if (origin !== PROOF_ORIGIN) return route.abort("blockedbyclient");
+
+  const sent = { method: request.method(), headers: { ...request.headers(), host }, body: request.postData() };
+  const response = await answer(new Request(request.url(), sent));
+  const body = Buffer.from(await response.arrayBuffer());
+  await route.fulfill({ status: response.status, headers: Object.fromEntries(response.headers), body });
+}
