@@ -8,8 +8,7 @@ import { createStaging } from "./staging.ts";
 
 type Pair = { column: StoredColumn; old?: StoredColumn; fresh?: StoredColumn };
 
-const REPLACE_INSTEAD =
-  "Replace the table instead (without --append), or import the file as a new table (without --into).";
+const REPLACE_INSTEAD = "replace the table (without --append), or import the file as a new table (without --into).";
 
 /** Stages the rows of `table` followed by those of `loaded`. Columns are matched by name, whatever their case. */
 export function appendRows(db: Db, table: TableRecord, loaded: Loaded): Loaded {
@@ -45,7 +44,11 @@ function pairColumns(table: TableRecord, loaded: Loaded): Pair[] {
     return { column: fresh ? widen(old, fresh, loaded.warnings) : old, old, fresh };
   });
   if (!pairs.some((pair) => pair.fresh)) {
-    throw new Unreadable("conflict", `it has no column in common with ${table.name}.`, REPLACE_INSTEAD);
+    throw new Unreadable(
+      "conflict",
+      `it has no column in common with ${table.name}.`,
+      `Check the file, ${REPLACE_INSTEAD}`,
+    );
   }
   return [...pairs, ...[...unmatched.values()].map((fresh) => ({ column: fresh, fresh }))];
 }
@@ -67,7 +70,7 @@ function widen(old: StoredColumn, fresh: StoredColumn, warnings: readonly Warnin
   throw new Unreadable(
     "conflict",
     `its column ${quoted(fresh.name)} is ${shown(fresh)}, but the table's is ${shown(old)}. ${why}`.trim(),
-    `Mend that column. ${REPLACE_INSTEAD}`,
+    `Mend that column, ${REPLACE_INSTEAD}`,
   );
 }
 
@@ -78,7 +81,7 @@ function refuseRounding(db: Db, { column, old, fresh }: Pair, table: TableRecord
   const source = whole === old ? quoteName(table.name) : loaded.staging;
   if (!db.prepare(`SELECT 1 FROM ${source} WHERE ${name} NOT BETWEEN -${safe} AND ${safe}`).get()) return;
   const message = `${quoted(column.name)} would mix fractions with integers that would be rounded.`;
-  throw new Unreadable("conflict", message, `Mend that column. ${REPLACE_INSTEAD}`);
+  throw new Unreadable("conflict", message, `Mend that column, ${REPLACE_INSTEAD}`);
 }
 
 function valueAs(stored: StoredColumn | undefined, column: StoredColumn): string {

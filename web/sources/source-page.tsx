@@ -8,7 +8,7 @@ import { NotFound } from "../shell/not-found.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Page } from "../ui/page.tsx";
 import { RemoveButton } from "../ui/remove-button.tsx";
-import { Loaded, Note, ProblemNote } from "../ui/states.tsx";
+import { Loaded, ProblemNote } from "../ui/states.tsx";
 import { counted } from "../ui/words.tsx";
 import { State } from "./freshness.tsx";
 import { ImportProgress } from "./import-progress.tsx";
@@ -68,10 +68,17 @@ export default function SourcePage({ slug }: { slug: string }): ReactElement {
                     <TableNotes slug={slug} table={table} />
                   </Fragment>
                 ))}
-                {source.warnings?.map(({ message }) => (
-                  <Note key={message} tone="warn" title={message} />
-                ))}
               </section>
+              {source.warnings && (
+                <section>
+                  <h2 className="section-title flag">Not imported</h2>
+                  {source.warnings.map(({ message }) => (
+                    <p key={message} className="small">
+                      {message}
+                    </p>
+                  ))}
+                </section>
+              )}
               {source.tables.length > 0 && <Terms slug={slug} />}
               {readers.length > 0 && (
                 <section>

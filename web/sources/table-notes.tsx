@@ -7,7 +7,7 @@ import { useAction } from "../queries.ts";
 import { pageWording } from "../ui/page-wording.ts";
 import { RemoveButton } from "../ui/remove-button.tsx";
 import { ErrorNote, Note } from "../ui/states.tsx";
-import { useOpenWarnings } from "./use-definitions.ts";
+import { useWarnings } from "./use-definitions.ts";
 
 /** The doubts that the person can settle, by warning code. */
 const ANSWERS: Record<string, { label: string; option: ConnectRequest }[]> = {
@@ -25,7 +25,7 @@ const ANSWERS: Record<string, { label: string; option: ConnectRequest }[]> = {
 export function TableNotes({ slug, table }: { slug: string; table: Table }): ReactElement {
   const settle = useAction("connect", "sources");
   const { problem, asOf } = table;
-  const warnings = useOpenWarnings(slug, table);
+  const { warnings, remarks } = useWarnings(slug, table);
   return (
     <>
       {problem && (
@@ -67,6 +67,7 @@ export function TableNotes({ slug, table }: { slug: string; table: Table }): Rea
           ))}
         </Note>
       ))}
+      {remarks.length > 0 && <p className="small remarks">{remarks.map(({ message }) => message).join(" ")}</p>}
       <ErrorNote error={settle.error} />
     </>
   );

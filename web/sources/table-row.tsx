@@ -5,10 +5,10 @@ import { tablePath } from "../address.ts";
 import { Icon } from "../ui/icon.tsx";
 import { counted } from "../ui/words.tsx";
 import { Freshness } from "./freshness.tsx";
-import { useOpenWarnings } from "./use-definitions.ts";
+import { useWarnings } from "./use-definitions.ts";
 
 export function TableRow({ slug, table }: { slug: string; table: Table }): ReactElement {
-  const warnings = useOpenWarnings(slug, table);
+  const { warnings } = useWarnings(slug, table);
   return (
     <Link href={tablePath(slug, table.name)} className="row">
       <Icon name="table" />

@@ -13,9 +13,15 @@ export function useDefinitions(slug: string): Definitions {
   };
 }
 
-/** A table's warnings, less a doubt about its currency that the person has settled. */
-export function useOpenWarnings(slug: string, { name, columns, warnings }: Table): Warning[] {
+/** These say how a file was read, and ask for nothing. */
+const REMARKS = ["title_rows", "units_row", "totals_row", "no_value", "short_year"];
+
+/** A table's warnings, less a doubt about its currency that the person has settled, and apart from mere remarks. */
+export function useWarnings(slug: string, table: Table): { warnings: Warning[]; remarks: Warning[] } {
+  const { name, columns } = table;
   const { unitOf } = useDefinitions(slug);
   const assumed = columns.some((column) => column.format === "USD" && !unitOf(name, column.name));
-  return warnings.filter(({ code }) => code !== "assumed_currency" || assumed);
+  const open = table.warnings.filter(({ code }) => code !== "assumed_currency" || assumed);
+  const isRemark = ({ code }: Warning): boolean => REMARKS.includes(code);
+  return { warnings: open.filter((each) => !isRemark(each)), remarks: open.filter(isRemark) };
 }

@@ -52,7 +52,7 @@ export function Columns({ slug, table }: { slug: string; table: Table }): ReactE
                   ) : (
                     format && unitWords(format)
                   )}
-                  {parseUnit(format) && !defined && " · detected"}
+                  {parseUnit(format) && !defined && " (detected)"}
                 </td>
               </tr>
             );

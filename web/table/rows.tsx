@@ -44,7 +44,7 @@ export function Rows({ slug, table }: { slug: string; table: Table }): ReactElem
   const listed = useVerb("operations", { slug });
   const handle = listed.data?.operations.find((each) => each.table === table.name && each.effect === "read")?.handle;
   const args = {
-    where: whereOf(filters),
+    where: whereOf(filters, table.columns),
     orderBy: sort && `${sort.column} ${sort.direction}`,
     limit: PAGE_ROWS,
     offset,

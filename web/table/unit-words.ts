@@ -5,7 +5,7 @@ const currencyNames = new Intl.DisplayNames("en", { type: "currency" });
 export const currencyName = (code: string): string => `${currencyNames.of(code)} (${code})`;
 
 const inWords = (currency: NonNullable<Currency>): string =>
-  "code" in currency ? currencyName(currency.code) : `The currency in “${currency.column}”`;
+  "code" in currency ? currencyName(currency.code) : `Money in each row's “${currency.column}”`;
 
 /** A column's format, for people. */
 export function unitWords(format: string | undefined): string {

@@ -84,6 +84,7 @@ export function AddChip<T extends string>({ text, ...props }: PickProps<T> & { t
 type ValueProps = {
   label: string;
   value: string;
+  placeholder?: string;
   /** The id of a datalist. */
   list?: string;
   autoFocus?: boolean;
@@ -91,7 +92,14 @@ type ValueProps = {
 };
 
 /** Commits on Enter, on leaving, or on a pick from its list; never on each key. */
-export function ChipValue({ label, value, list, autoFocus, onCommit }: ValueProps): ReactElement {
+export function ChipValue({
+  label,
+  value,
+  placeholder = "value",
+  list,
+  autoFocus,
+  onCommit,
+}: ValueProps): ReactElement {
   const [typed, setTyped] = useState<string>();
   const text = typed ?? value;
   function commit(next: string): void {
@@ -102,11 +110,11 @@ export function ChipValue({ label, value, list, autoFocus, onCommit }: ValueProp
     <input
       className="chip-value"
       aria-label={label}
-      placeholder="value"
+      placeholder={placeholder}
       list={list}
       // biome-ignore lint/a11y/noAutofocus: the person has just asked for this clause
       autoFocus={autoFocus}
-      size={Math.max(text.length, 4)}
+      size={Math.max((text || placeholder).length, 4)}
       value={text}
       onChange={({ target, nativeEvent }) => {
         const { inputType = "insertReplacementText" } = nativeEvent as Partial<InputEvent>;

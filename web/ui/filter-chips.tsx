@@ -1,6 +1,7 @@
 import { type ReactElement, useId, useState } from "react";
 import type { Filter } from "../../src/contract/explore.ts";
 import type { Column } from "../../src/contract/source.ts";
+import { parseUnit } from "../../src/contract/unit.ts";
 import { AddChip, Chip, ChipPick, ChipValue, type Option } from "./chips.tsx";
 
 type Op = Filter["op"];
@@ -24,7 +25,7 @@ const OPS: Record<Column["type"], Option<Op>[]> = {
   integer: [...SAME, ...ORDER],
   real: [...SAME, ...ORDER],
   date: [...SAME, ...TIME],
-  datetime: [...SAME, ...TIME],
+  datetime: TIME,
 };
 
 /** Text becomes a number only where that loses nothing, so `00420` and 19-digit ids stay as typed. */
@@ -46,7 +47,10 @@ type Props = {
 export function FilterChips({ columns, filters, values = {}, onChange }: Props): ReactElement {
   const [draft, setDraft] = useState<Filter>();
   const listId = useId();
-  const typeOf = (column: string): Column["type"] => columns.find(({ name }) => name === column)?.type ?? "text";
+  function typeOf(column: string): Column["type"] {
+    const { type = "text", format } = columns.find(({ name }) => name === column) ?? {};
+    return parseUnit(format)?.kind === "epoch" ? "datetime" : type;
+  }
 
   function replace(position: number, ...next: Filter[]): void {
     if (position === filters.length) setDraft(undefined);
@@ -83,6 +87,7 @@ export function FilterChips({ columns, filters, values = {}, onChange }: Props):
           <ChipValue
             label="Value"
             value={String(filter.value)}
+            placeholder={filter.op === "year" ? "YYYY" : type.startsWith("date") ? "YYYY-MM-DD" : undefined}
             list={list}
             autoFocus={filter === draft}
             onCommit={(text) =>

@@ -30,7 +30,7 @@ test.each([
 test("a last row named Total that is not the sum stays", async () => {
   const table = await testSources().load("oil.csv", "firm,wells\nShell,10\nBP,7\nTotal,9\n");
   expect(table.rows).toHaveLength(3);
-  expect(table.codes).toEqual(["totals_row"]);
+  expect(table.codes).toEqual(["totals_kept"]);
 });
 
 test.each([
@@ -118,4 +118,18 @@ test("a last row that only looks like a total is data, and subtotals are kept wi
   expect([gaps.rows.length, gaps.codes]).toEqual([4, []]);
   const pivot = await testSources().load("a.csv", "Shop,Sales\nNorth,1\nNorth,2\nNorth Total,3\nSouth,4\n");
   expect([pivot.rows.length, pivot.codes]).toEqual([4, ["subtotal_rows"]]);
+});
+
+test("a file caught in the middle of a row keeps the last good rows, and a short note at its end is no cut", async () => {
+  const { load, write, sources, tables, rows } = testSources();
+  await load("a.csv", "id,n,c\n1,200,a\n2,300,b");
+  write("a.csv", "id,n,c\n1,200,a\n2,3");
+  await sources.freshen(["s"]);
+  expect(tables()).toMatchObject([
+    { state: "stale", problem: { message: expect.stringContaining("middle of row 3") } },
+  ]);
+  expect(rows("a").map(({ n }) => n)).toEqual([200, 300]);
+
+  expect((await testSources().load("a.csv", "id,n,c\n1,200,a\n2,3\n")).codes).toEqual(["short_rows"]);
+  expect((await testSources().load("a.csv", "id,n,c\nx,200,a\nMade by the tills")).codes).toEqual(["short_rows"]);
 });

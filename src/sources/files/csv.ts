@@ -89,8 +89,9 @@ async function* readRows(path: string, encoding: string | undefined, dialect: Di
     }
   }
   // The parser allows spaces after a closing quote only when a line end follows.
-  if (rest) rest += dialect.newline;
-  yield parse(1, false);
+  const unended = rest !== "";
+  if (unended) rest += dialect.newline;
+  yield { ...parse(1, false), unended };
 }
 
 const brokenQuote = (row: number, unclosed: boolean): Unreadable =>

@@ -13,10 +13,16 @@ import {
   shown,
   unnamedField,
 } from "./header.ts";
-import { Subtotals, TAIL_ROWS, withoutTotals } from "./totals.ts";
+import { isFooter, Subtotals, TAIL_ROWS, withoutTotals } from "./totals.ts";
 
 /** Consecutive rows of a CSV file or a sheet. `first` is the first one's number, as a spreadsheet shows it. */
-export type GridChunk = { rows: Cell[][]; first: number; fraction: number | null };
+export type GridChunk = {
+  rows: Cell[][];
+  first: number;
+  fraction: number | null;
+  /** The file stops in this chunk's last row, with no line end. */
+  unended?: boolean;
+};
 export type Grid = (warn: Warn) => AsyncIterable<GridChunk>;
 type Warn = (warning: Warning) => void;
 
@@ -59,6 +65,8 @@ async function* underHeader(grid: Grid, delimited: boolean, warn: Warn): AsyncGe
         fields = Array.from(row, (_, column) => known[column] ?? unnamedField(column));
       }
       if (delimited && row.length < fields.length && !fields[row.length]?.optional) {
+        const isLast = chunk.unended && chunk.rows.slice(at + 1).every((later) => later.every(isBlank));
+        if (isLast && short.count === 0 && !isFooter(row)) throw cutOff(chunk.first + at);
         short.count++;
         short.first ||= chunk.first + at;
       }
@@ -111,6 +119,13 @@ function readHead(rows: readonly Cell[][], warn: Warn): { fields: Field[]; start
   if (units) warn({ code: "units_row", message: `Left out the row of units under the header: ${shown(next)}.` });
   return { fields: fieldsOf(header, rows[at - 1] ?? []), start: at + (units ? 2 : 1) };
 }
+
+const cutOff = (row: number): Unreadable =>
+  new Unreadable(
+    "bad_file",
+    `it stops in the middle of row ${row}.`,
+    "Wait until it is fully written, or export it again. If that row is whole, add a line end after it.",
+  );
 
 const tooWide = (row: number, values: number, columns: number): Unreadable =>
   new Unreadable(

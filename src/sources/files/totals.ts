@@ -15,6 +15,9 @@ const SUBTOTAL = /^(sub-? ?totals?\b|(grand )?totals?:?$)|\S total$/i;
 
 const isNote = (row: readonly Cell[]): boolean => filled(row).length === 1 && !isValue(filled(row)[0]);
 
+/** A note or a total, which need not fill its row. */
+export const isFooter = (row: readonly Cell[]): boolean => isNote(row) || NAMES_A_TOTAL.test(labelOf(row[0]));
+
 /**
  * A table's last rows, without its row of totals and the notes under that. A label alone never drops a row: it must
  * also be the sum of the others, for which `again` reads the whole table once more.
@@ -37,7 +40,7 @@ export async function withoutTotals(tail: Cell[][], again: () => AsyncIterable<B
     return rows.slice(0, at);
   }
   if (TOTAL.test(labelOf(label))) {
-    warn({ code: "totals_row", message: `The last row, ${shown(total)}, is kept: it is not the sum of the others.` });
+    warn({ code: "totals_kept", message: `The last row, ${shown(total)}, is kept: it is not the sum of the others.` });
   }
   return rows;
 }

@@ -20,7 +20,7 @@ test("amounts in several currencies are never added, and yen are not divided", a
 
   const overview = await app.show("charges");
   expect(overview.tables[0]).toEqual(each);
-  expect(Object.keys(overview.metrics)).toEqual(["Charges"]);
+  expect(overview.metrics).toEqual({ Charges: 4, "Different currencies": 2 });
   expect(overview.tables[1]).toMatchObject({ Amount: [1200, 50, 0.01, 19.99] });
 
   const byPlan = await app.show("total amount by plan");
@@ -100,7 +100,7 @@ const tables = fc
 
 const json = (value: unknown): string => (typeof value === "bigint" ? String(value) : JSON.stringify(value));
 
-test.each(fc.sample(tables, { seed: 7, numRuns: Number(process.env.EXPLORE_TABLES ?? 16) }))(
+test.each(fc.sample(tables, { seed: 7, numRuns: 16 }))(
   "every screen that Explore offers for generated table %# passes preflight",
   async ({ name, names, rows, unit }) => {
     const app = testExplorer();

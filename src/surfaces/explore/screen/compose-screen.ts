@@ -19,7 +19,7 @@ import { amountOf, byCurrency, currencyToKeep } from "./currencies.ts";
 import { filtersLabel, headline, plural } from "./labels.ts";
 import { card, figureColumn, leaderMetric, number, row, rowsSection, section, Totals } from "./parts.ts";
 import { type Code, call, code, text } from "./program.ts";
-import { cellOf, direction, type Figure, Scope } from "./scope.ts";
+import { cellOf, codeOf, direction, type Figure, Scope } from "./scope.ts";
 import { groupLines, periodsOf, type Timing, trendChart, trendNote, trendQuery } from "./trend.ts";
 
 /** The headline figures, and the cards below them. */
@@ -260,7 +260,13 @@ function overview(scope: Scope, totals: Totals): Screen {
     );
   });
   const varied = fields.find(({ values }) => values.length > OVERVIEW_BARS);
+  const currency = scope.currency ? undefined : profile.fields.find(({ name }) => holdsCurrency(name));
   if (varied) figures.push(scope.figure({ fn: "distinct", column: varied.name }));
+  if (currency)
+    figures.push({
+      ...scope.figure({ fn: "distinct", column: currency.name }),
+      sql: `count(DISTINCT ${codeOf(currency)})`,
+    });
 
   return {
     metrics: [count, ...figures.slice(0, 2)].map((figure) => figureMetric(scope, totals, figure)),
