@@ -131,7 +131,7 @@ function planColumns(
     return [{ column: { ...column, ...choice.typing }, at, verbatim: false }];
   });
 
-  warnings.push(...settleDollars(planned.map(({ column }) => column)));
+  warnings.push(...settleDollars(planned.map(({ column, at }) => ({ column, texts: evidence[at]?.texts ?? [] }))));
 
   // A list with no records names no columns, and SQLite has no table without one.
   const fallback: readonly StoredColumn[] = earlier.length > 0 ? earlier : [{ name: "value", key: "", type: "text" }];

@@ -67,7 +67,8 @@ function withFreshIndex(
     index?.close();
     mirror?.close();
     // A source that was disconnected meanwhile must leave none of its words behind.
-    if (!existsSync(mirrorPath)) rmSync(indexPath(mirrorPath), { force: true });
+    const files = ["", "-wal", "-shm"].map((end) => indexPath(mirrorPath) + end);
+    if (!existsSync(mirrorPath)) for (const file of files) rmSync(file, { force: true });
   }
 }
 

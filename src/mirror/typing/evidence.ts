@@ -45,6 +45,8 @@ export class Evidence {
   misfit: string | undefined;
   /** How many values are numbers, dates or booleans. Once only text is left, just the first few are counted. */
   typed = 0;
+  /** The first few values of a column of text. */
+  readonly texts: string[] = [];
 
   /** Further cells can teach nothing. */
   get settled(): boolean {
@@ -55,6 +57,7 @@ export class Evidence {
     if (cell === null || cell === undefined || cell === "" || this.settled) return;
     if (this.ways === 0) {
       this.values++;
+      this.texts.push(textOf(cell));
       if (isValue(cell)) this.typed++;
       return;
     }
@@ -62,8 +65,11 @@ export class Evidence {
     if (ways === undefined) return;
     this.ways &= ways;
     this.values++;
-    if (this.ways === 0) this.misfit = textOf(cell);
-    else this.typed++;
+    if (this.ways !== 0) this.typed++;
+    else {
+      this.misfit = textOf(cell);
+      this.texts.push(this.misfit);
+    }
   }
 
   #waysOfText(cell: string): number | undefined {

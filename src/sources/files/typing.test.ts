@@ -121,4 +121,6 @@ test("a dollar is the one that its sign, its column's name or its row names, and
 
   const byRow = await testSources().load("a.csv", "price,Currency\n$5.50,MXN\n");
   expect([formats(byRow), byRow.codes]).toEqual([["major:@Currency", undefined], []]);
+  const other = await testSources().load("a.csv", "price,Currency\n$5.50,USD\n$7,JPY\n");
+  expect([formats(other), other.codes]).toEqual([["USD", undefined], ["assumed_currency"]]);
 });
