@@ -12,7 +12,8 @@ test("a link signs in one browser, once; another browser is told how to get its 
   await page.getByRole("textbox", { name: "Ask" }).waitFor();
   expect(page.url()).toBe(`${server.origin}/`);
 
-  const other = await openPage(server.url);
+  const other = await openPage("about:blank");
+  await other.goto(server.url);
   await other.getByText("Sign in from your terminal").waitFor();
   const { url } = await place.run("serve", "--no-open");
   await (await other.context().newPage()).goto(url);
