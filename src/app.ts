@@ -5,6 +5,7 @@ import { grantTable } from "./authority/grants.ts";
 import { readGate } from "./authority/read-gate.ts";
 import { sessionTable } from "./authority/sessions.ts";
 import { mapOk, type Outcome, ok } from "./contract/outcome.ts";
+import { every } from "./jobs/every.ts";
 import { leaseTable } from "./jobs/leases.ts";
 import { openSandbox } from "./mirror/sandbox/sandbox.ts";
 import { openSearchIndex } from "./mirror/search/search-index.ts";
@@ -44,14 +45,14 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
   let stopServing: (() => void) | undefined;
 
   /** The text index follows imports, whichever process made them. */
-  function keepIndexed(): NodeJS.Timeout {
+  function keepIndexed(): () => void {
     let cursor: number | undefined;
-    return setInterval(() => {
+    return every(INDEX_CHECK_MS, () => {
       const news = workspace.changes.since(cursor);
       if (cursor === undefined || news.changes.some(({ topic }) => topic === "sources"))
         void index.refresh(sources.list());
       cursor = news.cursor;
-    }, INDEX_CHECK_MS);
+    });
   }
 
   const app: App = {
@@ -76,9 +77,9 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
         if (!close) return origin;
         sandbox.keepSpare();
         sources.watch();
-        const indexing = keepIndexed();
+        const stopIndexing = keepIndexed();
         stopServing = () => {
-          clearInterval(indexing);
+          stopIndexing();
           close();
         };
         return origin;

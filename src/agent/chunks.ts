@@ -57,3 +57,13 @@ export function textOf({ parts }: Message): string {
   });
   return texts.filter(Boolean).join("\n\n");
 }
+
+/** What a turn is doing, in a few words, for one who waits. */
+export function statusOf(chunk: UIMessageChunk): string | undefined {
+  if (chunk.type === "start" || chunk.type === "finish-step") return "Thinking…";
+  if (chunk.type === "text-start") return "Answering…";
+  if (chunk.type === "tool-input-start" && chunk.toolName === "ComposeUI") return "Composing the screen…";
+  return chunk.type === "tool-input-available" && chunk.toolName === "RunConnectorCommand"
+    ? `Reading: ${Object(chunk.input).request}`
+    : undefined;
+}

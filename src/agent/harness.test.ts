@@ -136,7 +136,7 @@ test("a question ends the turn, and its answer continues the thread", async () =
 test("prose is no evidence: a turn that claims a refused screen has failed", async () => {
   const { ask } = await open([compose(screen("nothing")), { text: "Your dashboard is ready." }]);
   const answer = await ask("Revenue?");
-  expect(answer.verdict).toBe("failed");
+  expect(answer).toMatchObject({ verdict: "failed", error: { code: "refused_surface" } });
   expect(answer.surface).toBeUndefined();
 });
 
@@ -174,6 +174,31 @@ test("the model cannot overwrite an app that is not the active one", async () =>
   expect((await call("apps.show", { slug: "money" })).app.version).toBe(1);
 });
 
+test("mending an app that the turn just saved changes that app", async () => {
+  const saved = compose(screen("revenue"), { app: "Money" }, "");
+  const { ask, call } = await open([read(), saved, { ...saved, text: "Mended." }]);
+  await ask("Keep it");
+  expect((await call("apps.list")).apps).toMatchObject([{ slug: "money", version: 2 }]);
+});
+
+test("a call that was not an object does not spoil the thread's later requests", async () => {
+  const { ask, model } = await open([tool("ComposeUI", "half a call"), { text: "Sorry." }, { text: "Yes." }]);
+  await ask("Again?", { thread: (await ask("Revenue?")).thread });
+  expect(model.requests[2].body.messages[2].tool_calls[0].function.arguments).toBe("{}");
+});
+
+test("a model that falls silent ends the turn, with what it had said", async () => {
+  const { ask, call } = await open([
+    { text: "The total is 12, or rather more", pause: { after: "12", until: new Promise(() => {}) } },
+  ]);
+  await call("settings.set", { limits: { modelSeconds: 3 } });
+  expect(await ask("Total?")).toMatchObject({
+    error: { code: "model_unreachable" },
+    verdict: "failed",
+    text: expect.stringContaining("12"),
+  });
+});
+
 test("Stop ends the model's request and keeps what was said, and the thread goes on", async () => {
   const stalled = {
     ...compose(screen("revenue"), {}, "Looking now."),
@@ -199,6 +224,7 @@ test("Stop ends the model's request and keeps what was said, and the thread goes
 test("repeating a request id repeats no work", async () => {
   const { ask, model } = await open([{ text: "Once." }]);
   const answers = await Promise.all([1, 2].map(() => ask("hi", { requestId: "same-request" })));
+  expect((await ask("other words", { requestId: "same-request" })).error.code).toBe("conflict");
   expect(answers.map(({ text }) => text)).toEqual(["Once.", "Once."]);
   expect(model.requests).toHaveLength(1);
 });

@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
-  convertToModelMessages,
-  type ModelMessage,
   type StepResult,
   type SystemModelMessage,
   stepCountIs,
@@ -10,15 +8,17 @@ import {
   type UIMessageChunk,
 } from "ai";
 import { type Failure, fail, messageOf } from "../contract/outcome.ts";
+import type { Limits } from "../contract/settings.ts";
 import type { Message } from "../contract/thread.ts";
 import { explainModelError, languageModel, missingKey } from "../models/language-model.ts";
 import type { ModelAccess } from "../models/model-settings.ts";
+import { recentHistory } from "./history.ts";
 import { promptHead, promptTail, type Situation } from "./prompt.ts";
 import { residentTools } from "./tools/resident-tools.ts";
 import type { Turn } from "./tools/turn.ts";
-import { turnFacts } from "./verdict.ts";
+import { type TurnFacts, turnFacts } from "./verdict.ts";
 
-export type TurnRequest = Omit<Turn, "model" | "reads"> & {
+export type TurnRequest = Omit<Turn, "model" | "explain" | "reads"> & {
   access: ModelAccess;
   situation: Situation;
   /** The thread so far, ending with the person's ask. */
@@ -27,9 +27,6 @@ export type TurnRequest = Omit<Turn, "model" | "reads"> & {
   paints: boolean;
   emit(chunk: UIMessageChunk): void;
 };
-
-/** About 15,000 tokens. Older turns are left out whole. */
-const HISTORY_CHARACTERS = 60_000;
 
 const PAINT_WAIT_MS = 8_000;
 
@@ -54,20 +51,28 @@ export async function runHarness({
     if (result.ok) reads.push(result.value);
     return result;
   };
-  const turn: Turn = { ...parts, reads, gate: { ...parts.gate, read }, model: languageModel(access) };
+  const silence = new AbortController();
+  const turn: Turn = {
+    ...parts,
+    reads,
+    context: { ...parts.context, signal: AbortSignal.any([parts.context.signal, silence.signal]) },
+    gate: { ...parts.gate, read },
+    model: languageModel(access),
+    explain: (error) => explainModelError(error, access),
+  };
   const { limits, context } = turn;
   const tools = residentTools(turn);
   const facts = () => turnFacts(turn.ledger.ofRequest(context.requestId));
   const earlierFault = messages.at(-2)?.metadata?.account?.paintFault;
 
+  let last: StepResult<ToolSet> | undefined;
+  /** Whether the step under way has any prose. */
+  let spoke = false;
+
   async function isDone(step: StepResult<ToolSet> | undefined): Promise<boolean> {
     const composed = step?.toolResults.some(({ toolName, output }) => toolName === "ComposeUI" && output.ok);
-    for (
-      let waited = 0;
-      composed && paints && waited < PAINT_WAIT_MS && facts().shown === "emitted" && !context.signal.aborted;
-      waited += 100
-    )
-      await sleep(100);
+    const awaitsPaint = () => composed && paints && facts().shown === "emitted" && !context.signal.aborted;
+    for (let waited = 0; waited < PAINT_WAIT_MS && awaitsPaint(); waited += 100) await sleep(100);
     const { shown, failures, asked } = facts();
     if (!shown || shown === "paint_failed") return asked || failures >= limits.turnRefusals;
     // A screen that came without a word gets one more step, for the answer in prose.
@@ -84,38 +89,65 @@ export async function runHarness({
     abortSignal: context.signal,
     stopWhen: [stepCountIs(limits.turnSteps), ({ steps }) => isDone(steps.at(-1))],
     prepareStep({ messages: soFar, stepNumber }) {
+      spoke = false;
       const fault = stepNumber === 0 ? earlierFault : facts().paintFault;
       return fault ? { messages: [...soFar, { role: "user", content: paintReport(fault) }] } : undefined;
     },
+    onStepFinish: (step) => {
+      last = step;
+    },
     onError: ({ error }) => {
-      failure ??= explainModelError(error, access);
+      failure ??= turn.explain(error);
     },
   });
 
+  const patience = setTimeout(() => silence.abort(), limits.modelSeconds * 1000);
   try {
     for await (const chunk of result.toUIMessageStream({ sendStart: false, sendFinish: false, onError: messageOf })) {
+      patience.refresh();
+      spoke ||= chunk.type === "text-delta";
       if (chunk.type !== "error" && chunk.type !== "abort") emit(chunk);
     }
   } catch (error) {
-    failure ??= explainModelError(error, access);
+    failure ??= turn.explain(error);
   }
+  clearTimeout(patience);
 
-  const { shown, refusals, asked } = facts();
-  if (shown || asked || context.signal.aborted) return undefined;
-  if (failure) return failure;
-  const last = (await result.steps).at(-1);
-  if (refusals >= limits.turnRefusals) {
-    return fail(
-      "refused_surface",
-      `The model's screen was refused ${refusals} times.`,
-      "Ask again in other words, or choose a stronger model.",
+  if (silence.signal.aborted) {
+    failure = fail(
+      "model_unreachable",
+      `The model said nothing for ${limits.modelSeconds} s.`,
+      "Ask again, or raise the limit in Settings.",
     );
   }
-  if (last?.finishReason === "length") {
+  return shortfall(facts(), failure ?? cutOff(last), { spoke, last }, limits);
+}
+
+function cutOff(step: StepResult<ToolSet> | undefined): Failure | undefined {
+  if (step?.finishReason === "content-filter")
+    return fail("model_error", "The provider's filter cut the answer off.", "Ask again in other words.");
+  if (step?.finishReason !== "length") return undefined;
+  return fail(
+    "model_error",
+    "The model ran out of room before it finished.",
+    "Ask for less at once, or give the model a larger context.",
+  );
+}
+
+function shortfall(
+  { shown, refusals, asked }: TurnFacts,
+  failure: Failure | undefined,
+  { spoke, last }: { spoke: boolean; last: StepResult<ToolSet> | undefined },
+  limits: Limits,
+): Failure | undefined {
+  // A screen stands without its closing words, but half a sentence must not pass for a whole one.
+  if (shown || asked) return spoke ? failure : undefined;
+  if (failure) return failure;
+  if (refusals > 0) {
     return fail(
-      "model_error",
-      "The model ran out of room before it finished.",
-      "Ask for less at once, or give the model a larger context.",
+      "refused_surface",
+      `No screen was shown: the model's was refused ${refusals === 1 ? "once" : `${refusals} times`}.`,
+      "Ask again in other words, or choose a stronger model.",
     );
   }
   if (last?.toolCalls.length) {
@@ -138,16 +170,4 @@ function systemPrompt({ provider }: ModelAccess, situation: Situation): string |
     { role: "system", content: head, providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } } },
     { role: "system", content: tail },
   ];
-}
-
-async function recentHistory(messages: Message[], tools: ToolSet): Promise<ModelMessage[]> {
-  const history = await convertToModelMessages(messages, { tools, ignoreIncompleteToolCalls: true });
-  let size = 0;
-  let start = history.length - 1;
-  for (let i = history.length - 1, asks = 0; i >= 0; i--) {
-    size += JSON.stringify(history[i]).length;
-    // The turn before this one always stays, since a follow-up means nothing without it.
-    if (history[i]?.role === "user" && (++asks <= 2 || size <= HISTORY_CHARACTERS)) start = i;
-  }
-  return history.slice(start).filter(({ content }) => content.length > 0);
 }

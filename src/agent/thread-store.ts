@@ -5,7 +5,7 @@ import type { Message, Thread } from "../contract/thread.ts";
 import { newId } from "../workspace/ids.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-export type StoredTurn = { id: string; thread: string; reply: Message | null; stopRequested: boolean };
+export type StoredTurn = { id: string; thread: string; text: string; reply: Message | null; stopRequested: boolean };
 export type NewTurn = { id: string; text: string; thread?: string; app?: string };
 
 export type ThreadStore = {
@@ -102,12 +102,18 @@ export function threadStore({ db, changes, now }: Workspace): ThreadStore {
     }).immediate,
     turn(id) {
       const row = db
-        .prepare<[string], { thread: string; reply: string | null; stop: number }>(
-          "SELECT thread, reply, stop_requested AS stop FROM turns WHERE id = ?",
+        .prepare<[string], { thread: string; ask: string; reply: string | null; stop: number }>(
+          "SELECT thread, ask, reply, stop_requested AS stop FROM turns WHERE id = ?",
         )
         .get(id);
       return (
-        row && { id, thread: row.thread, reply: row.reply && JSON.parse(row.reply), stopRequested: row.stop === 1 }
+        row && {
+          id,
+          thread: row.thread,
+          text: row.ask,
+          reply: row.reply && JSON.parse(row.reply),
+          stopRequested: row.stop === 1,
+        }
       );
     },
     unfinished: () => db.prepare<[], string>("SELECT id FROM turns WHERE reply IS NULL").pluck().all(),

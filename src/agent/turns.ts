@@ -6,6 +6,7 @@ import type { Input, Output } from "../contract/api.ts";
 import { agentFor, type Caller } from "../contract/authority.ts";
 import { fail, mapOk, messageOf, type Outcome, ok } from "../contract/outcome.ts";
 import type { Message, TurnEnd } from "../contract/thread.ts";
+import { every } from "../jobs/every.ts";
 import type { Leases } from "../jobs/leases.ts";
 import type { ModelAccess, ModelSettings } from "../models/model-settings.ts";
 import type { Compose } from "../surfaces/compose.ts";
@@ -23,7 +24,8 @@ export type Turns = {
   start(caller: Caller, ask: Input<"turns.start">): Promise<Outcome<Started>>;
   /** A turn's chunks from its first, until it ends. */
   follow(id: string): Outcome<AsyncGenerator<UIMessageChunk>>;
-  reply(id: string): Promise<Outcome<Message>>;
+  /** Waits for a turn's end. */
+  reply(id: string, onChunk?: (chunk: UIMessageChunk) => void): Promise<Outcome<Message>>;
   thread(id: string): Promise<Outcome<Output<"threads.show">>>;
   stop(id: string): Outcome<void>;
   /** Ends the turns whose process died, keeping what they had said. */
@@ -68,12 +70,15 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
   ): Promise<void> {
     const abort = new AbortController();
     const pending: UIMessageChunk[] = [];
-    const flush = () => pending.length > 0 && threads.append(requestId, joinDeltas(pending.splice(0)));
-    const ticker = setInterval(() => {
-      flush();
+    const flush = (): void => {
+      if (pending.length > 0) threads.append(requestId, joinDeltas(pending));
+      pending.length = 0;
+    };
+    const stopTicking = every(TICK_MS, () => {
       // A turn whose thread was deleted stops too.
       if (closing.signal.aborted || threads.turn(requestId)?.stopRequested !== false) abort.abort();
-    }, TICK_MS);
+      flush();
+    });
 
     let end: TurnEnd;
     try {
@@ -87,6 +92,7 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
         now: workspace.now(),
         timeZone: workspace.settings.timeZone(),
         sources: gate.sources(context),
+        definitions: gate.definitions(context),
         app,
       };
       const limits = workspace.settings.limits();
@@ -116,7 +122,7 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
         ).problem,
       };
     }
-    clearInterval(ticker);
+    stopTicking();
     flush();
     await finish(requestId, end);
   }
@@ -141,7 +147,8 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
     async start(caller, { text, thread, app, paints = false, requestId = newId("req") }) {
       await recover();
       const earlier = threads.turn(requestId);
-      if (earlier) return ok({ requestId, thread: earlier.thread });
+      if (earlier?.text === text) return ok({ requestId, thread: earlier.thread });
+      if (earlier) return fail("conflict", `The id ${requestId} belongs to another ask.`, "Use a new id, or none.");
       const model = models.current();
       if (!model.ok) return model;
       const active = app === undefined ? undefined : surfaces.app(app);
@@ -155,16 +162,17 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
         return begun;
       }
       const started = { requestId, thread: begun.value };
-      const work = run(caller, started, model.value, paints).finally(() => {
-        lease.release();
-        running.delete(work);
-      });
+      const work = run(caller, started, model.value, paints)
+        .finally(() => lease.release())
+        // Its end could not be stored. Recovery ends it once the home can be written again.
+        .catch((error) => console.error(`A turn could not be stored: ${messageOf(error)}`))
+        .finally(() => running.delete(work));
       running.add(work);
       return ok(started);
     },
     follow: (id) => (threads.turn(id) ? ok(chunksOf(id)) : noTurn(id)),
-    async reply(id) {
-      for await (const _ of chunksOf(id));
+    async reply(id, onChunk) {
+      for await (const chunk of chunksOf(id)) onChunk?.(chunk);
       const reply = workspace.db.open && threads.turn(id)?.reply;
       return reply ? ok(asOfNow(reply)) : noTurn(id);
     },

@@ -84,6 +84,7 @@ test("a table's handle filters, orders and pages, and its values stay values", a
   const read = (args) => call("read", { handle: "shop_orders", args });
   const ids = async (args) => (await read(args)).rows.map(({ id }) => id);
   expect(await ids({ where: { city: "x' OR 1 --" } })).toEqual([4]);
+  expect(await ids({ where: { city: [null, "Oslo"] } })).toEqual([2, 3]);
   expect(await ids({ where: { city: null } })).toEqual([3]);
   expect(await ids({ where: { city: { contains: "åR" } } })).toEqual([1]);
   expect(await ids({ where: { id: [1, 2, 3], total: { gte: 10 } }, orderBy: "total desc" })).toEqual([3, 1]);

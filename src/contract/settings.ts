@@ -1,27 +1,32 @@
 import { z } from "zod";
+import { Problem } from "./problem.ts";
 
 const KB = 1024;
 const MB = 1024 * KB;
-const limit = (value: number, label: string) => z.int().positive().default(value).describe(label);
+const limit = (value: number, label: string, least = 1, most = Number.MAX_SAFE_INTEGER) =>
+  z.int().min(least).max(most).default(value).describe(label);
+/** A timer cannot count much further. */
+const DAY = 86_400;
 
 export const Limits = z.object({
   langBytes: limit(64 * KB, "Bytes in a Lang program"),
   langStatements: limit(300, "Statements in a Lang program"),
-  langDepth: limit(32, "Nesting depth of a Lang program"),
+  langDepth: limit(32, "Nesting depth of a Lang program", 8, 128),
   readRows: limit(1_000, "Rows in a read, unless more are asked for"),
   readMaxRows: limit(10_000, "Most rows in a read"),
   readBytes: limit(8 * MB, "Most bytes in a read"),
-  sqlSeconds: limit(10, "Seconds for one SQL statement"),
+  sqlSeconds: limit(10, "Seconds for one SQL statement", 1, DAY),
   sqlMemoryBytes: limit(512 * MB, "Bytes of memory for one SQL statement"),
   sqlTempBytes: limit(2048 * MB, "Bytes of temporary files for one SQL statement"),
   modelRows: limit(20, "Rows of one read that the model sees"),
   modelBytes: limit(6 * KB, "Bytes of one read that the model sees"),
+  modelSeconds: limit(600, "Seconds that the model may stay silent", 1, DAY),
   turnSteps: limit(12, "Model steps in a turn"),
   turnRefusals: limit(3, "Refused compositions in a turn"),
   fileBytes: limit(2048 * MB, "Bytes in a file"),
   fileColumns: limit(1_900, "Columns in a file"),
   jsonDepth: limit(200, "Nesting depth of a JSON file"),
-  requestBytes: limit(MB, "Bytes in a request, uploads aside"),
+  requestBytes: limit(MB, "Bytes in a request, uploads aside", 16 * KB),
 });
 export type Limits = z.infer<typeof Limits>;
 
@@ -32,7 +37,10 @@ export const ModelChoice = z.object({
   provider: Provider,
   model: z.string().trim().min(1),
   /** Required for `openai-compatible`; otherwise it replaces the provider's own address. */
-  baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+  baseUrl: z
+    .url({ protocol: /^https?$/ })
+    .refine((url) => !/^[^/]*\/\/[^/]*@|\?/.test(url), "Give the address alone, and any key as the key")
+    .optional(),
 });
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
@@ -42,6 +50,8 @@ export type ModelStatus = z.infer<typeof ModelStatus>;
 
 export const Settings = z.object({
   model: ModelStatus.nullable(),
+  /** Why a model that is set cannot be used. */
+  modelProblem: Problem.optional(),
   timeZone: z.string(),
   limits: Limits,
   home: z.string(),

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { hostname } from "node:os";
 import type { Db } from "../workspace/database.ts";
 import { newId } from "../workspace/ids.ts";
+import { every } from "./every.ts";
 
 export type Lease = {
   /** Tells other processes how the work is going. */
@@ -15,24 +17,37 @@ export type Leases = {
   held(name: string): { note: unknown } | undefined;
 };
 
-type LeaseRow = { host: string; pid: number; beat_at: number; note: string | null };
+type LeaseRow = { host: string; pid: number; born: string | null; beat_at: number; note: string | null };
 
 const BEAT_MS = 2_000;
 const SILENT_MS = 30_000;
 
-/** Work is live while its process exists and its heart beats, so a killed process frees its leases at once. */
-function isLive(row: LeaseRow): boolean {
-  if (Date.now() - row.beat_at > SILENT_MS) return false;
-  if (row.host !== hostname()) return true;
+/** Tells a live process from a later one with its pid. Null when it is dead, or the system has no /proc. */
+function birthOf(pid: number): string | null {
   try {
-    return process.kill(row.pid, 0);
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1)?.split(" ") ?? [];
+    return fields[0] === "Z" ? null : `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fields[19]}`;
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * A killed process frees its leases at once. Where its birth is known it keeps them while it lives, however long it is
+ * paused or the machine sleeps; elsewhere its heart must beat too.
+ */
+function isLive({ host, pid, born, beat_at }: LeaseRow): boolean {
+  if (host === hostname() && born !== null) return birthOf(pid) === born;
+  if (Date.now() - beat_at > SILENT_MS) return false;
+  try {
+    return host !== hostname() || process.kill(pid, 0);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
 
 export function leaseTable(db: Db): Leases {
-  const select = db.prepare<[string], LeaseRow>("SELECT host, pid, beat_at, note FROM leases WHERE name = ?");
+  const select = db.prepare<[string], LeaseRow>("SELECT host, pid, born, beat_at, note FROM leases WHERE name = ?");
   const beat = db.prepare("UPDATE leases SET beat_at = ?, note = coalesce(?, note) WHERE holder = ?");
 
   const held: Leases["held"] = (name) => {
@@ -42,27 +57,49 @@ export function leaseTable(db: Db): Leases {
 
   const take = db.transaction((name: string, holder: string): boolean => {
     if (held(name)) return false;
-    db.prepare("REPLACE INTO leases VALUES (?, ?, ?, ?, ?, NULL)").run(
+    db.prepare("REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?, NULL)").run(
       name,
       holder,
       hostname(),
       process.pid,
+      birthOf(process.pid),
       Date.now(),
     );
     return true;
   });
+
+  /** Waiting for the write lock would stall the whole process, for a write that the next beat repeats. */
+  function withoutWaiting(write: () => void): void {
+    const usual = db.pragma("busy_timeout", { simple: true });
+    db.pragma("busy_timeout = 0");
+    try {
+      write();
+    } catch (error) {
+      if (Object(error).code !== "SQLITE_BUSY") throw error;
+    } finally {
+      db.pragma(`busy_timeout = ${usual}`);
+    }
+  }
 
   return {
     held,
     acquire(name) {
       const holder = newId("lease");
       if (!take.immediate(name, holder)) return undefined;
-      const heart = setInterval(() => db.open && beat.run(Date.now(), null, holder), BEAT_MS).unref();
+      let released = false;
+      const drop = (): void => {
+        if (db.open) db.prepare("DELETE FROM leases WHERE holder = ?").run(holder);
+        stop();
+      };
+      // A release that could not be written is repeated in place of the beat.
+      const stop = every(BEAT_MS, () =>
+        db.open ? withoutWaiting(released ? drop : () => beat.run(Date.now(), null, holder)) : stop(),
+      );
       return {
         note: (value) => void beat.run(Date.now(), JSON.stringify(value), holder),
         release() {
-          clearInterval(heart);
-          if (db.open) db.prepare("DELETE FROM leases WHERE holder = ?").run(holder);
+          released = true;
+          drop();
         },
       };
     },

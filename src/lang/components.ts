@@ -182,7 +182,7 @@ export const COMPONENTS = {
   SelectItem: { props: SelectItem, description: "One choice." },
   DatePicker: {
     props: z.object({ name: text, mode: oneOf("single", "range"), rules, value: binding() }),
-    description: 'A day as "YYYY-MM-DD", or a range as {from, to}.',
+    description: 'A day as "YYYY-MM-DD", or a range as {from, to}. A blank day is "".',
   },
   Button: { props: Button, description: "Runs an action." },
   Buttons: { props: Buttons, description: "A group of buttons." },

@@ -36,7 +36,10 @@ export function missingKey({ provider, baseUrl, apiKey }: ModelAccess): Failure 
 /** Names the cause of a failed model call and the next step. Servers echo keys, so the key is taken out. */
 export function explainModelError(thrown: unknown, { provider, model, baseUrl, apiKey }: ModelAccess): Failure {
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
-  const text = error instanceof Error ? error.message : (Object(error).message ?? messageOf(error));
+  const cause = Object(error).cause?.message;
+  const own = String(Object(error).message ?? messageOf(error));
+  // The SDK words a dropped connection as a failure to process a successful response.
+  const text = cause && /^Failed to process/.test(own) ? cause : own;
   const said = (apiKey ? String(text).replaceAll(apiKey, "[key]") : String(text)).slice(0, 400);
   const server = baseUrl ?? provider;
   const status = APICallError.isInstance(error) ? error.statusCode : undefined;
@@ -66,7 +69,10 @@ export function explainModelError(thrown: unknown, { provider, model, baseUrl, a
       "Check the model's name, and that the base URL ends as the server expects, usually in /v1.",
     );
   }
-  if ((APICallError.isInstance(error) && status === undefined) || /fetch failed|terminated|timeout/i.test(said)) {
+  if (
+    (APICallError.isInstance(error) && status === undefined) ||
+    /fetch failed|terminated|timeout|other side closed/i.test(said)
+  ) {
     return fail(
       "model_unreachable",
       `The model at ${server} cannot be reached: ${said}`,

@@ -1,5 +1,5 @@
 import { fail, type Outcome, ok } from "../contract/outcome.ts";
-import { ModelChoice, type ModelStatus, Provider } from "../contract/settings.ts";
+import { ModelChoice, type ModelStatus, Provider, type Settings } from "../contract/settings.ts";
 import { validate } from "../contract/validate.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -10,7 +10,7 @@ export type ModelSettings = {
   current(): Outcome<ModelAccess & Pick<ModelStatus, "from">>;
   /** A choice with the key that it would use. */
   access(choice: ModelChoice, apiKey?: string): Outcome<ModelAccess>;
-  status(): ModelStatus | null;
+  status(): Pick<Settings, "model" | "modelProblem">;
   set(choice: ModelChoice | null, apiKey?: string): Outcome<void>;
 };
 
@@ -33,9 +33,9 @@ const NEEDS_ADDRESS = fail(
 export function modelSettings({ env, settings, secrets }: Workspace): ModelSettings {
   function keyFromEnvironment({ provider, baseUrl }: ModelChoice): string | undefined {
     if (baseUrl && new URL(baseUrl).origin === "https://openrouter.ai" && env.OPENROUTER_API_KEY)
-      return env.OPENROUTER_API_KEY;
+      return env.OPENROUTER_API_KEY.trim();
     const meantForIt = provider === "openai-compatible" ? baseUrl === env.SNAPPY_MODEL_URL : baseUrl === undefined;
-    return meantForIt ? KEY_VARIABLES[provider].map((name) => env[name]).find(Boolean) : undefined;
+    return meantForIt ? KEY_VARIABLES[provider].map((name) => env[name]?.trim()).find(Boolean) : undefined;
   }
 
   const access: ModelSettings["access"] = (choice, apiKey) => {
@@ -74,9 +74,9 @@ export function modelSettings({ env, settings, secrets }: Workspace): ModelSetti
     access,
     status() {
       const model = current();
-      if (!model.ok) return null;
+      if (!model.ok) return { model: null, ...(model.problem.code !== "no_model" && { modelProblem: model.problem }) };
       const { apiKey, ...rest } = model.value;
-      return { ...rest, hasKey: Boolean(apiKey) };
+      return { model: { ...rest, hasKey: Boolean(apiKey) } };
     },
     set(choice, apiKey) {
       if (choice?.provider === "openai-compatible" && !choice.baseUrl) return NEEDS_ADDRESS;

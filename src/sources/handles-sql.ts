@@ -33,7 +33,8 @@ export function tableSelect({ source, table, shape }: Operation, args: TableArgs
   };
   const conditions = where.flatMap(([name, test]) => {
     const column = quoteName(name);
-    if (Array.isArray(test)) return [`${column} IN (${test.map(bind).join(", ")})`];
+    if (Array.isArray(test))
+      return [`(${column} IN (${test.map(bind).join(", ")})${test.includes(null) ? ` OR ${column} IS NULL` : ""})`];
     if (test === null || typeof test !== "object") return [`${column} IS ${bind(test)}`];
     return Object.entries(test).map(([op, value]) =>
       op === "contains"

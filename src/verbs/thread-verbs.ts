@@ -1,6 +1,8 @@
-import { surfaceOf, textOf } from "../agent/chunks.ts";
-import { mapOk, ok } from "../contract/outcome.ts";
+import { statusOf, surfaceOf, textOf } from "../agent/chunks.ts";
+import { fail, mapOk, ok } from "../contract/outcome.ts";
 import type { Verbs } from "./verb.ts";
+
+const STOPPED = fail("interrupted", "The turn was stopped.", "Ask again.").problem;
 
 export const threadVerbs: Verbs<
   "ask" | "turns.start" | "turns.stream" | "turns.stop" | "threads.list" | "threads.show" | "threads.delete"
@@ -20,12 +22,20 @@ export const threadVerbs: Verbs<
         requestId: "repeat an id to get that answer again, with no new work",
       },
     },
-    async run({ turns }, ask, { caller }) {
+    async run({ turns }, ask, { caller, onStatus }) {
       const started = await turns.start(caller, ask);
       if (!started.ok) return started;
-      const reply = await turns.reply(started.value.requestId);
+      const reply = await turns.reply(started.value.requestId, (chunk) => {
+        const status = statusOf(chunk);
+        if (status) onStatus?.(status);
+      });
       if (!reply.ok) return reply;
-      const { verdict = "failed", account, problem } = reply.value.metadata ?? {};
+      const {
+        verdict = "failed",
+        account,
+        stopped,
+        problem = stopped ? STOPPED : undefined,
+      } = reply.value.metadata ?? {};
       const answer = { text: textOf(reply.value), surface: surfaceOf(reply.value), verdict, account, ...started.value };
       return problem ? { ok: false, problem, partial: answer } : ok(answer);
     },

@@ -39,7 +39,11 @@ export type Rooms = {
 };
 
 /** What the door knows of a call. */
-export type CallContext = ReadContext & { onProgress?: OnProgress; body?: ReadableStream<Uint8Array> };
+export type CallContext = ReadContext & {
+  onProgress?: OnProgress;
+  onStatus?(text: string): void;
+  body?: ReadableStream<Uint8Array>;
+};
 
 export type Command<N extends VerbName> = {
   /** The command's words, then its arguments, each named after an input field: `apps show <slug>`. */

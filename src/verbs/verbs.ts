@@ -65,6 +65,16 @@ export async function callVerb<N extends VerbName>(
     }
     return outcome as Outcome<Output<N>>;
   } catch (error) {
+    const code = String(Object(error).code);
+    if (code.startsWith("SQLITE_BUSY"))
+      return fail("busy", "Another program holds the home's database.", "Close it, or wait, and try again.");
+    if (/^(SQLITE_(FULL|IOERR|READONLY)|ENOSPC)/.test(code)) {
+      return fail(
+        "source_error",
+        `The home cannot be written: ${messageOf(error)}.`,
+        `Free some space on the disk that holds ${rooms.workspace.home}.`,
+      );
+    }
     if (rooms.workspace.db.open) console.error(error);
     return fail(
       "internal",

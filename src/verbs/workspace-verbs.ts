@@ -1,17 +1,19 @@
 import { fail, mapOk, ok } from "../contract/outcome.ts";
-import type { Settings } from "../contract/settings.ts";
+import { Limits, type Settings } from "../contract/settings.ts";
+import { validate } from "../contract/validate.ts";
 import { VERSION } from "../workspace/package-files.ts";
 import type { Rooms, Verbs } from "./verb.ts";
 
 function currentSettings({ workspace: { settings, home }, models }: Rooms): Settings {
-  return { model: models.status(), timeZone: settings.timeZone(), limits: settings.limits(), home, version: VERSION };
+  return { ...models.status(), timeZone: settings.timeZone(), limits: settings.limits(), home, version: VERSION };
 }
 
-function isTimeZone(timeZone: string): boolean {
+/** The zone's own spelling, which is the only one that SQLite's 'localtime' knows. */
+function zoneNamed(timeZone: string): string | undefined {
   try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+    return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -96,13 +98,20 @@ export const workspaceVerbs: Verbs<
     },
     run(rooms, { model, apiKey, timeZone, limits }) {
       const { settings, changes } = rooms.workspace;
-      if (timeZone && !isTimeZone(timeZone))
+      const raised = validate(
+        Limits,
+        { ...settings.limits(), ...limits },
+        "bad_input",
+        "Choose a value in that range.",
+      );
+      if (!raised.ok) return raised;
+      if (timeZone && !zoneNamed(timeZone))
         return fail("bad_input", `"${timeZone}" is not a time zone.`, "Use a name such as Europe/Paris.");
       if (model !== undefined || apiKey !== undefined) {
         const kept = rooms.models.set(model === undefined ? (settings.get("model") ?? null) : model, apiKey);
         if (!kept.ok) return kept;
       }
-      if (timeZone !== undefined) settings.set("timeZone", timeZone || null);
+      if (timeZone !== undefined) settings.set("timeZone", (timeZone && zoneNamed(timeZone)) || null);
       if (limits) settings.set("limits", { ...settings.get("limits"), ...limits });
       changes.announce("settings");
       return ok(currentSettings(rooms));

@@ -5,7 +5,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE changes (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT NOT NULL, key TEXT NOT NULL);
   CREATE TABLE leases (
     name TEXT PRIMARY KEY, holder TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER NOT NULL,
-    beat_at INTEGER NOT NULL, note TEXT
+    born TEXT, beat_at INTEGER NOT NULL, note TEXT
   );
   CREATE TABLE sessions (hash TEXT PRIMARY KEY, kind TEXT NOT NULL, expires_at INTEGER NOT NULL);
 

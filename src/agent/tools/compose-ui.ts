@@ -4,6 +4,7 @@ import { fail, toReply } from "../../contract/outcome.ts";
 import type { Warning } from "../../contract/problem.ts";
 import { Note } from "../../contract/read.ts";
 import { toolSchema } from "../../models/tool-schema.ts";
+import { appSlug } from "../../surfaces/surface-store.ts";
 import type { Turn } from "./turn.ts";
 
 // The guidance on looks stands here because this is what a model reads as it decides how to draw.
@@ -12,10 +13,11 @@ const DESCRIPTION = `Shows a live screen, written in Lang. It is checked against
 Design it HTML first: root is one Html canvas that owns the layout and the words, with charts, tables and controls mounted in it. One figure or one table needs only components.
 - Lead with the answer: a heading, the figures that matter, the chart that shows why, then detail. Add a control when the person would plainly want to change something. Title the axes and give units. Say what a list is ("Top 10 by cost").
 - Headings, paragraphs and tables are already styled. Write CSS for layout, with grid and auto-fit so that it works from 340 to 1100 px. Take colours only from var(--text), --muted, --line, --surface, --sunk, --accent, --accent-soft, --good, --warn, --bad and --chart-1 to 6, so that dark mode works. Prefer space and hairlines to boxes. No gradients, emoji, scripts, forms or remote images.
-- The template reads its data object: {{path}}, {{#each rows}}…{{else}}…{{/each}}, {{#if (gt n 0)}}…{{/if}}, {{#if (eq a 'x')}}, {{../outer}} inside #each, {{@index}} (from 0), {{number n}}, {{number n 1}}, {{money n 'USD'}}, {{percent fraction}}, {{date d}}, {{ago d}}. It has no arithmetic: compute ranks and shares in SQL. A number may go in a style, for bars and heatmaps: style='width:{{pct}}%' or 'background:color-mix(in srgb,var(--accent) {{pct}}%,transparent)'. percent shows up to 1 decimal, and money its currency's; a last argument sets them.
+- The template reads its data object: {{path}}, {{#each rows}}…{{else}}…{{/each}}, {{#if x}}…{{else}}…{{/if}} with (eq a 'x'), (gt a b) or (lt a b), {{../outer}} inside #each, {{@index}} (from 0), {{number n}}, {{number n 1}}, {{money n 'USD'}}, {{percent fraction}}, {{date d}}, {{ago d}}. It has no arithmetic: compute ranks and shares in SQL. A number may go in a style, for bars and heatmaps: style='width:{{pct}}%' or 'background:color-mix(in srgb,var(--accent) {{pct}}%,transparent)'. percent shows up to 1 decimal, and money its currency's; a last argument sets them.
 - When the screen draws on several sources, relate them: join them, or feed one query from another.
 - The host already shows the sources and their age.
 
+An example, over a made-up table:
 $region = ""
 root = Html("<style>header{display:flex;flex-wrap:wrap;gap:16px;justify-content:space-between;align-items:end} .cols{display:grid;grid-template-columns:repeat(auto-fit,minmax(300px,1fr));gap:32px} p{color:var(--muted)}</style>
 <header><div><h1>{{money sum.revenue 'EUR'}} in sales</h1><p>{{number sum.orders}} orders since {{date sum.since}}</p></div><div data-openui-mount='pick'></div></header>
@@ -23,7 +25,7 @@ root = Html("<style>header{display:flex;flex-wrap:wrap;gap:16px;justify-content:
 <section><h2>Top 5 products</h2><table>{{#each top}}<tr><td>{{product}}</td><td style='text-align:right'>{{money revenue 'EUR'}}</td></tr>{{else}}<tr><td>No orders</td></tr>{{/each}}</table></section></div>", {sum: totals.rows[0], top: best.rows}, [pick, trend])
 pick = HtmlMount("pick", [FormControl("Region", Select("region", [SelectItem("", "All regions"), @Each(regions.rows, "r", SelectItem(r.region, r.region))], null, null, $region))])
 trend = HtmlMount("trend", [LineChart(months.rows.month, [Series("Sales", months.rows.revenue, "EUR")], "linear", "Month", "Sales")])
-totals = Query("sql", {sql: "SELECT sum(total) AS revenue, count(*) AS orders, min(day) AS since FROM shop.orders WHERE :r IN ('', region)", params: {r: $region}}, {rows: []})
+totals = Query("sql", {sql: "SELECT sum(total) AS revenue, count(*) AS orders, min(day) AS since FROM example.sales WHERE :r IN ('', region)", params: {r: $region}}, {rows: []})
 (best, months and regions are Queries too)`;
 
 const Input = z.object({
@@ -33,7 +35,7 @@ const Input = z.object({
     .array(Note)
     .optional()
     .describe(
-      'Only for your own judgment of rows that you read: a rank, a reason, a draft. As {name: "triage", table: "desk.tickets", key: "id", rows: [{id: 7, rank: 1, why: "…"}]}. SQL joins it as notes.triage ON id, and the host labels it as yours.',
+      'Only for your own judgment of rows that you read: a rank, a reason, a draft. As {name: "triage", table: "desk.tickets", key: "id", rows: [{id: 7, rank: 1, why: "…"}]}. SQL joins it as notes.triage ON id, and the host labels it as yours. Notes exist only in the screen\'s Queries.',
     ),
   app: z.string().optional().describe("Only when the person asks to keep it: the name to save it under."),
   baseVersion: z.int().optional().describe("Patches the active app."),
@@ -45,7 +47,7 @@ const WORTH_A_TRY = ["no_synthesis", "join_multiplies", "mixed_currency", "idle_
 
 const NO_ACTIVE_APP = fail(
   "not_found",
-  "There is no active app to patch.",
+  "Only the active app can be patched, and that is not it.",
   "Leave baseVersion out, and send the whole program.",
 );
 
@@ -59,18 +61,19 @@ export function composeUI(turn: Turn): Tool {
     strict: false,
     async execute({ title, lang, notes = [], app, baseVersion }) {
       const active = turn.app?.app?.slug;
-      const target = baseVersion === undefined ? app : active;
+      const isActive = app === undefined ? baseVersion !== undefined : appSlug(app) === active;
+      if (baseVersion !== undefined && !(active && isActive)) return toReply(NO_ACTIVE_APP);
       // Only the app in front of the person can be changed: any other name makes a new one.
-      const save = target === undefined ? undefined : { app: target, fresh: target !== active, baseVersion };
-      if (baseVersion !== undefined && !save) return toReply(NO_ACTIVE_APP);
-      return toReply(
-        await turn.compose(turn.context, {
-          title: title.slice(0, 200),
-          lang,
-          save,
-          turn: { reads: turn.reads, notes, sendsBack },
-        }),
-      );
+      const name = app ?? (isActive ? active : undefined);
+      const save = name === undefined ? undefined : { app: name, fresh: !isActive, baseVersion };
+      const composed = await turn.compose(turn.context, {
+        title: title.slice(0, 200),
+        lang,
+        save,
+        turn: { reads: turn.reads, notes, sendsBack },
+      });
+      if (composed.ok && composed.value.surface.app) turn.app = composed.value.surface;
+      return toReply(composed);
     },
     // The model wrote the program, and need not read it back.
     toModelOutput: ({ output }) => ({

@@ -67,6 +67,6 @@ export async function resolveRequest(turn: Turn, source: Source, request: string
   await loop.consumeStream();
 
   if (operations.length > 0) return ok(operations.slice(-MOST_OPERATIONS));
-  const why = failure ? "the model call failed" : "no read succeeded";
-  return fail("model_error", `The request was not resolved: ${why}.`, "Call again with sql.");
+  const why = failure ? turn.explain(failure).problem.message : "no read succeeded.";
+  return fail("model_error", `The request was not resolved: ${why}`, "Call again with sql.");
 }

@@ -11,7 +11,7 @@ import { resolveRequest } from "./resolve-request.ts";
 import type { Turn } from "./turn.ts";
 
 const Input = z.object({
-  connector: z.string().describe("The source's name."),
+  connector: z.string().describe("The source's name; for a join, any of them."),
   request: z.string().describe("What you want, in a few plain words. The person sees this."),
   handle: z.string().optional(),
   args: Args.optional().describe("The handle's arguments, or {params, limit} for sql."),

@@ -1,6 +1,7 @@
 import type { LanguageModel } from "ai";
 import type { Ledger } from "../../authority/activity.ts";
 import type { ReadContext, ReadGate } from "../../authority/read-gate.ts";
+import type { Failure } from "../../contract/outcome.ts";
 import type { ReadResult } from "../../contract/read.ts";
 import type { Limits } from "../../contract/settings.ts";
 import type { Surface } from "../../contract/surface.ts";
@@ -10,6 +11,8 @@ import type { Compose } from "../../surfaces/compose.ts";
 export type Turn = {
   context: ReadContext & { requestId: string; signal: AbortSignal };
   model: LanguageModel;
+  /** Names the cause of a failed call to `model`. */
+  explain(error: unknown): Failure;
   /** The current version of the active app. */
   app: Surface | undefined;
   /** What the model has read in this turn, in full. */

@@ -105,6 +105,56 @@ test("a busy port is refused, and a home has one server, on the same port after 
   expect((await place.serve()).origin).toBe(server.origin);
 });
 
+test("servers that start together agree on one, which outlives a locked database", async () => {
+  const { start, run, home } = testHome();
+  await run("sources");
+  const links = await Promise.all(
+    [1, 2, 3].map(async () => JSON.parse(await once(start("serve", "--no-open", "--port", "0").stdout, "data")).url),
+  );
+  const [origin, ...others] = links.map((link) => new URL(link).origin);
+  expect(others).toEqual([origin, origin]);
+
+  const db = new Database(join(home, "snappy.db"));
+  db.exec("BEGIN IMMEDIATE");
+  const signIn = async () =>
+    (
+      await fetch(`${origin}/api/session.open`, {
+        method: "POST",
+        body: JSON.stringify({ code: links[0].split("=")[1] }),
+      })
+    ).json();
+  expect((await signIn()).error.code).toBe("busy");
+  db.close();
+  expect((await signIn()).ok).toBe(true);
+});
+
+test("Ctrl-C during an ask keeps what was said, and gives its ids", async () => {
+  const model = await scriptedModel([
+    { text: "Half of an answer, and then some", pause: { after: "Half", until: new Promise(() => {}) } },
+  ]);
+  const child = testHome(model.env).start("ask", "Revenue?");
+  await expect.poll(() => model.requests).toHaveLength(1);
+  child.kill("SIGINT");
+  expect(JSON.parse(await once(child.stdout, "data"))).toMatchObject({
+    error: { code: "interrupted" },
+    thread: expect.any(String),
+  });
+});
+
+test("no key or password reaches a message", async () => {
+  const model = await scriptedModel([{ status: 401, text: "Bad key sk-SECRET" }]);
+  const { run, env } = testHome({ ...model.env, SNAPPY_MODEL_KEY: "sk-SECRET\r" });
+  const refused = await run("ask", "hi");
+  env.SNAPPY_MODEL_URL = model.url.replace("//", "//me:SECRET@");
+  const [again, settings] = [await run("ask", "hi"), await run("settings")];
+  expect([refused.error.code, again.error.code, settings.modelProblem.code]).toEqual([
+    "model_auth",
+    "bad_input",
+    "bad_input",
+  ]);
+  expect(JSON.stringify([refused, again, settings])).not.toContain("SECRET");
+});
+
 test("a home from a newer version is refused untouched", async () => {
   const { run, home } = testHome();
   mkdirSync(home);

@@ -75,8 +75,8 @@ const surfaceLines = ({ surface, warnings }: Partial<Output<"compose">>): Line[]
   ...warned(warnings),
 ];
 
-const settingsLines = ({ model, timeZone, home, limits }: Output<"settings.show">): Line[] => [
-  `Model: ${model ? `${model.provider}/${model.model}, from ${model.from}` : "none is set"}\nTime zone: ${timeZone}\nHome: ${home}\n`,
+const settingsLines = ({ model, modelProblem, timeZone, home, limits }: Output<"settings.show">): Line[] => [
+  `Model: ${model ? `${model.provider}/${model.model}, from ${model.from}` : modelProblem ? `${modelProblem.message} ${modelProblem.hint}` : "none is set"}\nTime zone: ${timeZone}\nHome: ${home}\n`,
   textTable(Object.entries(limits).map(([limit, value]) => ({ limit, value }))),
 ];
 

@@ -9,9 +9,11 @@ import type { Rooms } from "../../verbs/verb.ts";
 import { callVerb, checkInput } from "../../verbs/verbs.ts";
 import { buildProgram, type Invocation } from "./commands.ts";
 import { printOutput, printProblem } from "./print.ts";
+import { printable } from "./text-table.ts";
 
 export type OpenApp = (options: { home?: string }) => Outcome<Rooms & { serving(): boolean }>;
 
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 const CLEAR_LINE = "\r\x1b[K";
 
 /** Runs one command and sets the exit code. `serve` leaves the process running until it is told to stop. */
@@ -37,16 +39,19 @@ export async function runCli(argv: string[], openApp: OpenApp): Promise<void> {
   if (!opened.ok) return refuse(opened);
 
   const app = opened.value;
-  const onProgress = process.stderr.isTTY ? showProgress : undefined;
-  const outcome = await callVerb(app, name, input.value, { caller: PERSON, onProgress });
-  if (onProgress) process.stderr.write(CLEAR_LINE);
+  // Ctrl-C ends a turn in good order, so that what it said is kept and printed. Other work is safe to kill.
+  if (name === "ask") for (const signal of SIGNALS) process.once(signal, () => app.turns.close());
+  const watching = process.stderr.isTTY ? { onStatus: showStatus, onProgress: showProgress } : undefined;
+  const outcome = await callVerb(app, name, input.value, { caller: PERSON, ...watching });
+  watching?.onStatus("");
   if (app.serving()) {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
-      process.once(signal, () => app.close().then(() => process.exit(0)));
+    for (const signal of SIGNALS) process.once(signal, () => app.close().finally(() => process.exit(0)));
+    process.on("unhandledRejection", (error) => console.error("Background work failed:", error));
   } else await app.close();
 
-  if (!outcome.ok) return refuse(outcome);
-  console.log(json ? JSON.stringify(toReply(outcome)) : printOutput(name, outcome.value));
+  if (outcome.ok) return console.log(json ? JSON.stringify(toReply(outcome)) : printOutput(name, outcome.value));
+  if (outcome.partial && !json) console.log(printOutput(name, outcome.partial as never));
+  refuse(outcome);
 }
 
 /** Undefined when the command was for help or the version, which are printed by now. */
@@ -66,7 +71,7 @@ function parseCommand(argv: string[]): Outcome<Invocation & { home?: string }> |
       return fail(
         "bad_input",
         error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()),
-        `See snappy-os ${names.includes(word) ? `${word} ` : ""}--help.`,
+        `See snappy-os ${names.includes(word) ? `${word} ` : ""}--help.${error.code === "commander.unknownOption" ? " Put -- before an argument that starts with a dash." : ""}`,
       );
     }
     const near = nearest(word, names);
@@ -96,7 +101,17 @@ async function inputFor({ name, verb: { command }, typed }: Invocation): Promise
   return /^y(es)?$/i.test(answer.trim()) ? input : fail("forbidden", "Nothing was changed.", "Answer y to go ahead.");
 }
 
+function showStatus(text: string): void {
+  process.stderr.write(
+    CLEAR_LINE +
+      printable(text)
+        .replaceAll("\n", " ")
+        .slice(0, (process.stderr.columns || 80) - 1),
+  );
+}
+
 function showProgress({ table, rows, fraction }: Progress): void {
-  const share = fraction === null ? "" : ` (${Math.floor(fraction * 100)}%)`;
-  process.stderr.write(`${CLEAR_LINE}Importing ${table}: ${rows.toLocaleString()} rows${share}`);
+  showStatus(
+    `Importing ${table}: ${rows.toLocaleString()} rows${fraction === null ? "" : ` (${Math.floor(fraction * 100)}%)`}`,
+  );
 }

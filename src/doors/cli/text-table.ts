@@ -22,6 +22,14 @@ export function textTable(rows: Row[], columns: string[] = Object.keys(rows[0] ?
       return numeric ? room + text : text + room;
     });
   });
+  const width = padded.reduce((sum, [head = ""]) => sum + stringWidth(head) + 2, -2);
+  if (rows.length > 0 && width > (process.stdout.columns || Number.POSITIVE_INFINITY)) {
+    // A table that wrapped would be a jumble, so each row becomes a block.
+    const indent = Math.max(...columns.map((name) => stringWidth(cell(name))));
+    const line = (row: Row, name: string) =>
+      `${" ".repeat(indent - stringWidth(cell(name)))}${cell(name)}  ${cell(row[name])}`;
+    return `${rows.map((row) => columns.map((name) => line(row, name)).join("\n")).join("\n\n")}\n`;
+  }
   return (padded[0] ?? [])
     .map((_, line) =>
       padded

@@ -6,6 +6,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { VerbName } from "../../contract/api.ts";
 import { PERSON } from "../../contract/authority.ts";
 import { describeBytes } from "../../contract/bytes.ts";
+import { quoteLargeIntegers } from "../../contract/exact-json.ts";
 import { type Failure, fail, toReply } from "../../contract/outcome.ts";
 import { type ErrorCode, EXIT_CODES } from "../../contract/problem.ts";
 import type { Rooms, Verb } from "../../verbs/verb.ts";
@@ -53,7 +54,12 @@ export function httpApp(rooms: Rooms, origin: () => string): Hono {
 
   async function respond(c: Context, name: VerbName, verb: Verb): Promise<Response> {
     const upload = verb.http === "upload";
-    const input = upload ? c.req.query() : await c.req.json().catch(() => undefined);
+    const input = upload
+      ? c.req.query()
+      : await c.req
+          .text()
+          .then((text) => JSON.parse(quoteLargeIntegers(text)))
+          .catch(() => undefined);
     if (input === undefined)
       return refuse(c, fail("bad_input", "The request's body is not JSON.", "Send one JSON object."));
     const body = (upload && c.req.raw.body) || undefined;

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
 import type { Rooms } from "../../verbs/verb.ts";
@@ -13,15 +14,20 @@ export type Listening = { origin: string; close?(): void };
 /** A home has one server, on a remembered port, because links and the browser's sign-in belong to that port. */
 export async function listen(rooms: Rooms, asked: number | undefined): Promise<Outcome<Listening>> {
   const { settings } = rooms.workspace;
-  const lease = rooms.leases.acquire("server");
-  if (!lease) {
-    const origin = originOf(settings);
-    if (!asked || asked === settings.get("port")) return ok({ origin });
-    return fail(
-      "conflict",
-      `This home is already served at ${origin}.`,
-      "Stop that server before you choose another port.",
-    );
+  let lease = rooms.leases.acquire("server");
+  while (!lease) {
+    // The other server notes its origin once it is listening, and lets go if it cannot.
+    const served = rooms.leases.held("server")?.note;
+    if (typeof served === "string") {
+      if (!asked || asked === Number(new URL(served).port)) return ok({ origin: served });
+      return fail(
+        "conflict",
+        `This home is already served at ${served}.`,
+        "Stop that server before you choose another port.",
+      );
+    }
+    await sleep(50);
+    lease = rooms.leases.acquire("server");
   }
 
   let origin = "";
@@ -47,6 +53,7 @@ export async function listen(rooms: Rooms, asked: number | undefined): Promise<O
 
   settings.set("port", (server.address() as AddressInfo).port);
   origin = originOf(settings);
+  lease.note(origin);
   return ok({
     origin,
     close() {

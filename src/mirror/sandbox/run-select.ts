@@ -5,18 +5,25 @@ import type { Column } from "../../contract/source.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import type { SqlFault, SqlJob, SqlReply, SqlRows, TableRef } from "./protocol.ts";
 import { isWord, sqlTokens } from "./sql-tokens.ts";
-import { decodeValue, encodeParameter, resultType } from "./values.ts";
+import { decodeValue, encodeParameter, resultType, typeInCompound } from "./values.ts";
 
 type Step = { opcode: string; p2: number; p3: number; p4: string | null };
 type Params = Record<string, unknown>;
 
 const ALLOWED_VIRTUAL_TABLES = ["json_each", "json_tree"];
+const OTHER_STATEMENTS =
+  "insert update delete replace create drop alter attach detach pragma vacuum reindex analyze begin commit end rollback savepoint release explain".split(
+    " ",
+  );
 const NOT_SELECT: SqlFault = { fault: "not_select", message: "Only one SELECT statement can run here." };
 
 /** Runs one SELECT on a new read-only connection that holds the job's mirrors and nothing else. */
 export function runSelect(emptyFile: string, job: SqlJob): SqlReply {
   // ATTACH and some pragmas call themselves read-only, and a pragma acts as soon as it is prepared.
-  if (!isWord(sqlTokens(job.sql)[0], "select", "with", "values")) return NOT_SELECT;
+  const [first] = sqlTokens(job.sql);
+  if (isWord(first, ...OTHER_STATEMENTS)) return NOT_SELECT;
+  if (!isWord(first, "select", "with", "values"))
+    return { fault: "sql", message: "a statement starts with SELECT or WITH" };
 
   // Attached files inherit `readonly`, which a memory database cannot have.
   const db = new Database(emptyFile, { readonly: true });
@@ -50,7 +57,7 @@ export function runSelect(emptyFile: string, job: SqlJob): SqlReply {
 }
 
 function major(amount: unknown, currency: unknown): number | null {
-  if (amount === null || currency === null) return null;
+  if (amount === null || amount === "" || currency === null) return null;
   const units = minorUnitsIn(String(currency));
   if (units === undefined) throw new Error(`major() needs a currency code such as 'USD', not '${currency}'`);
   return Number(amount) / units;
@@ -117,19 +124,23 @@ function collect(
     rows.push(row);
   }
 
+  const isCompound = sqlTokens(job.sql).some((token) => isWord(token, "union"));
   const columns = heads.map((head, i): Column => {
     const table = job.mirrors
       .find(({ slug }) => slug === head.database)
       ?.tables.find(({ name }) => name === head.table);
     const origin = table?.columns.find(({ name }) => name === head.column);
     const values = rows.map((row) => row[i]);
-    return { name: names[i] ?? head.name, type: resultType(values, origin?.type) };
+    return {
+      name: names[i] ?? head.name,
+      type: resultType(values, isCompound ? typeInCompound(values, origin?.type) : origin?.type),
+    };
   });
   return { columns, cut, rows: rows.map((row) => row.map((value, i) => decodeValue(value, columns[i]?.type))) };
 }
 
 function sizeOf(value: unknown): number {
-  if (typeof value === "string") return Buffer.byteLength(value);
+  if (typeof value === "string") return Buffer.byteLength(JSON.stringify(value)) - 2;
   return value instanceof Uint8Array ? value.length * 2 : String(value).length;
 }
 

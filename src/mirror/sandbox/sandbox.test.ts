@@ -68,6 +68,24 @@ test("parameters keep their kind, and large integers their digits", async () => 
   ).toEqual([{ a: 10.5, b: 1050, c: 1.05, d: null }]);
 });
 
+test("a value keeps its meaning in a compound, as a parameter and under a computed LIMIT", async () => {
+  const { sql, call } = await open();
+  expect((await sql("SELECT * FROM (SELECT 1 AS n UNION ALL SELECT paid FROM shop.orders) LIMIT 1")).rows).toEqual([
+    { n: 1 },
+  ]);
+  expect(
+    (
+      await sql("SELECT 9007199254740993 = :id AS same, major('', 'USD') AS blank", {
+        params: { id: "9007199254740993" },
+      })
+    ).rows,
+  ).toEqual([{ same: 1, blank: null }]);
+  expect((await sql("SELECT * FROM shop.orders LIMIT 1 + 10")).limited).toBeUndefined();
+  expect((await sql("SELECT * FROM shop.orders LIMIT (2) OFFSET 1")).limited).toBe(true);
+  expect((await sql("SELCT 1")).error.code).toBe("bad_arguments");
+  expect((await call("settings.set", { limits: { sqlSeconds: 9_999_999 } })).error.code).toBe("bad_input");
+});
+
 test(":today and :now are the person's", async () => {
   const { sql, call } = await open({ now: () => new Date("2026-03-01T02:00:00Z") });
   const clock = "SELECT :today AS today, :now AS now, datetime('2026-03-01 02:00', 'localtime') AS local";
@@ -75,7 +93,7 @@ test(":today and :now are the person's", async () => {
   expect((await sql(clock)).rows).toEqual([
     { today: "2026-02-28", now: "2026-02-28T18:00:00", local: "2026-02-28 18:00:00" },
   ]);
-  await call("settings.set", { timeZone: "Pacific/Auckland" });
+  await call("settings.set", { timeZone: "pacific/auckland" });
   expect((await sql(clock)).rows).toEqual([
     { today: "2026-03-01", now: "2026-03-01T15:00:00", local: "2026-03-01 15:00:00" },
   ]);

@@ -106,8 +106,13 @@ export function openSandbox(workspace: Workspace): Sandbox {
         "Select fewer columns, or cut long ones with substr().",
       );
     }
-    const total = reply.cut ? await count(job, scope.signal) : reply.rows.length;
-    const ownLimit = outerLimit(sqlTokens(job.sql), job.params);
+    const total = reply.cut
+      ? await numberOf(`SELECT count(*) FROM (${job.sql})`, job, scope.signal)
+      : reply.rows.length;
+    const limitText = outerLimit(job.sql) ?? "-1";
+    const ownLimit = /^-?\d+$/.test(limitText)
+      ? Number(limitText)
+      : await numberOf(`SELECT ${limitText}`, job, scope.signal);
 
     const tables = tablesOf(job);
     const versions = tables.map(({ source, name, version }) => `${source}.${name} ${version}`);
@@ -122,14 +127,14 @@ export function openSandbox(workspace: Workspace): Sandbox {
       ...analysis,
       total,
       truncated: reply.cut !== undefined,
-      ...(ownLimit !== undefined && total !== null && total >= ownLimit && { limited: true }),
+      ...(ownLimit !== null && ownLimit >= 0 && total !== null && total >= ownLimit && { limited: true }),
       ...(warnings.length > 0 && { warnings }),
       tables: reply.tables,
     });
   };
 
-  async function count(job: SqlJob, signal?: AbortSignal): Promise<number | null> {
-    const reply = await pool.run({ ...job, sql: `SELECT count(*) FROM (${job.sql})` }, COUNT_MS, signal);
+  async function numberOf(sql: string, job: SqlJob, signal?: AbortSignal): Promise<number | null> {
+    const reply = await pool.run({ ...job, sql }, COUNT_MS, signal);
     return "rows" in reply ? Number(reply.rows[0]?.[0]) : null;
   }
 

@@ -47,13 +47,15 @@ export function qualifiers(tokens: SqlToken[]): string[] {
   return [...new Set(names.map((token) => token.value.toLowerCase()))];
 }
 
-/** The statement's own outer LIMIT, when that is a number or a parameter. */
-export function outerLimit(tokens: SqlToken[], params: Record<string, unknown>): number | undefined {
+/** The expression of the statement's own outer LIMIT. */
+export function outerLimit(sql: string): string | undefined {
+  const tokens = sqlTokens(sql);
   const at = tokens.findLastIndex((token) => token.depth === 0 && isWord(token, "limit"));
-  if (at < 0) return undefined;
-  const token = tokens[isSymbol(tokens[at + 2], ",") ? at + 3 : at + 1];
-  const limit = Number(token?.kind === "parameter" ? params[token.value] : token?.value);
-  return limit >= 0 ? limit : undefined;
+  const clause = at < 0 ? [] : tokens.slice(at + 1);
+  const comma = clause.findIndex((token) => token.depth === 0 && isSymbol(token, ","));
+  const offset = clause.findIndex((token) => token.depth === 0 && isWord(token, "offset"));
+  const count = clause.slice(comma + 1, offset < 0 ? undefined : offset);
+  return count.length > 0 ? sql.slice(count[0]?.start, count.at(-1)?.end) : undefined;
 }
 
 /** The statement without its closing semicolon or comment, so that it can stand in brackets. */

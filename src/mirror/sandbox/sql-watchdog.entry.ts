@@ -33,8 +33,9 @@ for (;;) {
   const passed = breach();
   try {
     process.kill(parent, 0);
-    if (!passed) continue;
-    writeSync(1, passed);
+    if (passed) writeSync(1, passed);
+    // A killed parent that nobody has reaped still answers, but this process has another by then.
+    else if (process.ppid === parent) continue;
   } catch {
     // The parent is gone, and nobody waits for this statement.
   }

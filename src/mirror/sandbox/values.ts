@@ -26,11 +26,24 @@ export function encodeParameter(value: unknown): string | number | bigint | null
   if (value === null || value === undefined) return null;
   if (typeof value === "boolean") return value ? 1n : 0n;
   if (typeof value === "number") return Number.isSafeInteger(value) ? BigInt(value) : value;
-  return typeof value === "string" ? value : JSON.stringify(value);
+  if (typeof value !== "string") return JSON.stringify(value);
+  // An integer beyond 2^53 travels as a string, and must equal itself when it comes back.
+  const isLarge =
+    /^-?[1-9]\d{15,18}$/.test(value) &&
+    !Number.isSafeInteger(Number(value)) &&
+    BigInt.asIntN(64, BigInt(value)) === BigInt(value);
+  return isLarge ? BigInt(value) : value;
 }
 
 const isNumber = (value: unknown): boolean => typeof value === "bigint" || typeof value === "number";
 const matches = (pattern: RegExp) => (value: unknown) => typeof value === "string" && pattern.test(value);
+
+/** SQLite names one arm's column as the origin of a compound's, though the other arms may hold anything. */
+export function typeInCompound(values: unknown[], declared: ColumnType | undefined): ColumnType | undefined {
+  return declared === "json" && values.every((value) => value === null || matches(/^[[{]/)(value))
+    ? declared
+    : undefined;
+}
 
 /** The type of a result column: that of the table column behind it, unless the values say otherwise. */
 export function resultType(values: unknown[], declared: ColumnType | undefined): ColumnType {
