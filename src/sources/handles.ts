@@ -56,7 +56,7 @@ export function operationsOf(db: Db, source: Source): Operation[] {
 
 /** A row can be changed or deleted only when a primary key tells it from every other. */
 function offers(source: Source, table: Table, action: Action): boolean {
-  return action === "read" || (source.writable && (action === "insert" || table.primaryKey.length > 0));
+  return action === "read" || (source.writable && !table.view && (action === "insert" || table.primaryKey.length > 0));
 }
 
 function summarise(action: Action, table: string, key: string): string {

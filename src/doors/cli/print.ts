@@ -32,9 +32,15 @@ function tableLines(tables: Table[]): Line[] {
 
 const sourceLines = ({ sources }: { sources: Source[] }): Line[] =>
   sources.length > 0
-    ? tableLines(
-        sources.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, name: `${slug}.${table.name}` }))),
-      )
+    ? [
+        ...tableLines(
+          sources.flatMap(({ slug, tables }) => tables.map((table) => ({ ...table, name: `${slug}.${table.name}` }))),
+        ),
+        ...sources.flatMap(({ slug, warnings = [], problem }) => [
+          ...warnings.map(({ message }) => `Warning: ${slug}: ${message}`),
+          problem && `Failed: ${slug}: ${problem.message} ${problem.hint}`,
+        ]),
+      ]
     : ["No sources yet. Try snappy-os connect <file>, or snappy-os samples."];
 
 function readLines({

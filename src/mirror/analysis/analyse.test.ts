@@ -87,6 +87,7 @@ describe("a join that repeats rows", () => {
     for (const statement of [
       "SELECT name, sum(total), sum(c.region = 'north') FROM shop.orders o JOIN crm.customers c ON c.id = customer GROUP BY name",
       "SELECT sum(total), sum(n) FROM shop.orders LEFT JOIN (SELECT order_id, sum(qty) AS n FROM shop.items GROUP BY 1) ON order_id = id",
+      "SELECT count(*), count(c.id) FROM shop.orders LEFT JOIN crm.customers c ON c.id = customer",
       `SELECT count(*), sum(1), min(total), max(total), count(DISTINCT o.id), sum(qty) FROM ${ORDER_ITEMS}`,
       "SELECT sum(qty * price) FROM shop.items JOIN shop.products USING (sku)",
       "WITH l AS (SELECT qty * price AS line, order_id FROM shop.items JOIN shop.products USING (sku)) SELECT sum(line) FROM l JOIN shop.orders ON id = order_id",

@@ -68,6 +68,8 @@ function repeatedRows(statement: Statement, block: Block, call: Call): Doubt | u
   const edit = rewrite(statement);
   const owners = ownersOf(statement, edit, block, args);
   if (!owners?.joined || owners.ids.length === 0) return undefined;
+  // Counting a column of a LEFT JOIN's optional side is how one counts the rows that found a match.
+  if (name === "count" && owners.inputs.every(({ item }) => item.join === "left")) return undefined;
 
   const id =
     owners.ids.length === 1 ? `${owners.ids[0]}` : owners.ids.map((each) => `quote(${each})`).join(" || ',' || ");
