@@ -37,7 +37,8 @@ export async function openShop(csv = ORDERS, options: BrowserContextOptions = {}
 export const wordsOn = (page: Page): Promise<string> =>
   page.locator(".sf-stage").evaluate((stage) => {
     const words = (node): string[] => {
-      if (node instanceof Text) return [node.data];
+      // A bound value is a text node of its own, within its run of text.
+      if (node instanceof Text) return node.previousSibling instanceof Text ? [] : [node.wholeText];
       const children = node instanceof HTMLSlotElement ? node.assignedNodes() : (node.shadowRoot ?? node).childNodes;
       return [...children].flatMap(words);
     };

@@ -1,9 +1,12 @@
 import { type Formats, MISSING, plainText } from "./formats.ts";
 import { HtmlWriter } from "./html-writer.ts";
-import type { Block, Expr, HelperName, TemplateNode } from "./template.ts";
+import type { Block, Expr, HelperName, PathExpr, TemplateNode } from "./template.ts";
 import { isWithheld, LOADING, type Withheld } from "./withheld.ts";
 
-type Scope = { value: unknown; parent?: Scope; index?: number; count?: number };
+type Scope = { value: unknown; path: string[]; parent?: Scope; index?: number; count?: number };
+
+/** Sees each value that lands in text, with the paths into the data that it came from, and may give a stand-in. */
+export type StandIn = (text: string, paths: string[][]) => string | undefined;
 
 /** Nested loops multiply, so a small template could otherwise freeze the page. */
 const MAX_STEPS = 1_000_000;
@@ -26,11 +29,29 @@ export function linkAddress(value: unknown): string | undefined {
  * mailto address in a link. The authored markup is passed through, so the result must still be sanitised.
  * `cut` says that the output reached its limit and stops early.
  */
-export function renderTemplate(nodes: TemplateNode[], data: unknown, formats: Formats): { html: string; cut: boolean } {
+export function renderTemplate(
+  nodes: TemplateNode[],
+  data: unknown,
+  formats: Formats,
+  standIn?: StandIn,
+): { html: string; cut: boolean } {
   const out = new HtmlWriter();
-  const root: Scope = { value: data };
+  const root: Scope = { value: data, path: [] };
   let steps = 0;
+  let standsFor = 0;
   let cut = false;
+
+  function startOf({ root: fromRoot, up }: PathExpr, scope: Scope): Scope | undefined {
+    let from: Scope | undefined = fromRoot ? root : scope;
+    for (let left = fromRoot ? 0 : up; left > 0; left--) from = from?.parent;
+    return from;
+  }
+
+  function pathsOf(expr: Expr, scope: Scope): string[][] {
+    if (expr.kind === "helper") return expr.args.flatMap((arg) => pathsOf(arg, scope));
+    const from = expr.kind === "path" && startOf(expr, scope);
+    return from ? [[...from.path, ...expr.segments]] : [];
+  }
 
   function evaluate(expr: Expr, scope: Scope, machine = false): unknown {
     switch (expr.kind) {
@@ -39,11 +60,8 @@ export function renderTemplate(nodes: TemplateNode[], data: unknown, formats: Fo
       case "loop":
         if (isWithheld(scope.value) || scope.index === undefined) return isWithheld(scope.value) ? scope.value : null;
         return { index: scope.index, first: scope.index === 0, last: scope.index + 1 === scope.count }[expr.name];
-      case "path": {
-        let from: Scope | undefined = expr.root ? root : scope;
-        for (let up = expr.root ? 0 : expr.up; up > 0; up--) from = from?.parent;
-        return expr.segments.reduce(member, from?.value);
-      }
+      case "path":
+        return expr.segments.reduce(member, startOf(expr, scope)?.value);
       case "helper": {
         const args = expr.args.map((arg) => evaluate(arg, scope));
         return args.find(isWithheld) ?? (machine ? forMachine(expr.name, args) : undefined) ?? help(expr.name, args);
@@ -67,13 +85,19 @@ export function renderTemplate(nodes: TemplateNode[], data: unknown, formats: Fo
 
     if (place.kind === "text") {
       if (isWithheld(value)) writePlaceholder(value);
-      else out.value(isNull(value) ? MISSING : plainText(value));
+      else writeText(isNull(value) ? MISSING : plainText(value), pathsOf(expr, scope));
     } else if (place.kind === "style" || attribute === "style") {
       // Anything else becomes 0, not nothing: a bar with no valid width would fill its whole track.
       const text = isWithheld(value) ? "" : plainText(value);
       out.markup(Number.isFinite(value) || NUMBER.test(text.replace(/%$/, "")) ? text : "0");
     } else if (isWithheld(value) || LOADING_ATTRIBUTE.test(place.name)) out.value("");
     else out.value(place.name.endsWith("href") ? linkPart(place.before, plainText(value)) : plainText(value));
+  }
+
+  function writeText(text: string, paths: string[][]): void {
+    const token = standIn?.(text, paths);
+    if (token !== undefined) standsFor += text.length - token.length;
+    out.value(token ?? text);
   }
 
   function writePlaceholder(reason: Withheld): void {
@@ -93,19 +117,21 @@ export function renderTemplate(nodes: TemplateNode[], data: unknown, formats: Fo
     } else if (isWithheld(value)) {
       // Rows keep the author's layout while they wait, but none of the author's words about them.
       const rows = value === LOADING && !wordless ? PLACEHOLDER_ROWS : 1;
-      for (let row = 0; row < rows; row++) write(block.body, { value, parent: scope }, true);
+      for (let row = 0; row < rows; row++) write(block.body, { value, path: [], parent: scope }, true);
     } else {
-      const items = typeof value === "object" && value !== null ? Object.values(value) : [];
+      const items = typeof value === "object" && value !== null ? Object.entries(value) : [];
+      const [path = []] = pathsOf(block.expr, scope);
       if (items.length === 0) write(block.otherwise, scope, wordless);
       for (let index = 0; index < items.length && !cut; index++) {
-        write(block.body, { value: items[index], parent: scope, index, count: items.length }, wordless);
+        const [key = "", item] = items[index] ?? [];
+        write(block.body, { value: item, path: [...path, key], parent: scope, index, count: items.length }, wordless);
       }
     }
   }
 
   function write(body: TemplateNode[], scope: Scope, wordless: boolean): void {
     steps += 1 + body.length;
-    cut ||= steps > MAX_STEPS || out.html.length > MAX_LENGTH;
+    cut ||= steps > MAX_STEPS || out.html.length + standsFor > MAX_LENGTH;
     for (const node of body) {
       if (cut) return;
       if (node.kind === "text") out.markup(node.text, wordless);

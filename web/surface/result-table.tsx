@@ -1,10 +1,10 @@
-import { type ReactElement, useMemo } from "react";
+import { type ReactElement, useMemo, useState } from "react";
 import type { ReadResult } from "../../src/contract/read.ts";
-import type { Column } from "../../src/contract/source.ts";
-import { isCurrency } from "../../src/lang/formats.ts";
+import { parseUnit } from "../../src/contract/unit.ts";
 import { useFormats } from "./reader.ts";
-import { describeColumn, type Sort } from "./table/columns.ts";
+import { describeColumn, type GridColumn, type Sort } from "./table/columns.ts";
 import { Grid } from "./table/grid.tsx";
+import { inUnit } from "./table/units.ts";
 
 export type { Sort };
 
@@ -20,24 +20,33 @@ type Props = {
 /** These rows are the data itself, so they keep far more digits than a surface shows. */
 const MOST_DECIMALS = 8;
 
-function formatOf({ format }: Column): string | undefined {
-  if (format?.startsWith("epoch")) return "date";
-  return format === "percent" || isCurrency(format) ? format : undefined;
-}
-
-/** A read's rows under their own column names. */
-export function ResultTable({ result, ...grid }: Props): ReactElement {
+/** A read's rows under their own column names, each column in its unit unless the reader asks for what is stored. */
+export function ResultTable({ result: { rows, columns: served }, ...grid }: Props): ReactElement {
   const formats = useFormats();
+  const [asStored, setAsStored] = useState(false);
   const columns = useMemo(
     () =>
-      result.columns.map((column) => {
-        const { name, type } = column;
-        const values = result.rows.map((row) => row[name]);
+      served.map(({ name, type, format, byModel }): GridColumn => {
+        const unit = parseUnit(format);
+        const values = rows.map((row) => row[name]);
         const numeric = type === "integer" || type === "real";
-        const described = { key: name, label: name, values, numeric, format: formatOf(column) };
-        return describeColumn(described, formats, MOST_DECIMALS);
+        const described = { key: name, label: name, values, numeric, format: unit && "plain" };
+        const column = { ...describeColumn(described, formats, MOST_DECIMALS), judged: byModel };
+        if (!unit || asStored) return column;
+
+        const show = (value: unknown, row: number): string =>
+          inUnit(value, rows[row] ?? {}, unit, formats) ??
+          `${column.show(value, row)}${unit.kind === "money" && unit.minor ? " minor units" : ""}`;
+        return { ...column, show, converted: true };
       }),
-    [result.columns, result.rows, formats],
+    [served, rows, formats, asStored],
   );
-  return <Grid {...grid} columns={columns} rowCount={result.rows.length} blank={<p>No rows</p>} />;
+
+  const units = served.some(({ format }) => parseUnit(format)) && rows.length > 0 && (
+    <label className="sf-table-foot">
+      <input type="checkbox" checked={asStored} onChange={({ target }) => setAsStored(target.checked)} />
+      Show values as stored
+    </label>
+  );
+  return <Grid {...grid} columns={columns} rowCount={rows.length} blank={<p>No rows</p>} foot={units} />;
 }

@@ -14,6 +14,9 @@ import { Placeholder } from "./components/placeholder.tsx";
 import { useFaults } from "./paint/faults.tsx";
 import { usePaintReport } from "./paint/use-paint-report.ts";
 import { useFormats } from "./reader.ts";
+import { marker } from "./receipt/marks.ts";
+import { Receipts } from "./receipt/receipts.tsx";
+import { selectFirstIn } from "./receipt/targets.ts";
 import { evaluateNow, type Runtime } from "./runtime/frame.ts";
 import { type Host, HostContext } from "./runtime/host.ts";
 import { runAction } from "./runtime/run-action.ts";
@@ -110,6 +113,7 @@ function Surface({ program, runtime, surface, live, errors, actions, onAsk, onPa
     (): Host => ({
       live,
       queries,
+      marksOf: marker(queries),
       openLink: setLink,
       addFault,
       run(action, label, answers) {
@@ -142,6 +146,7 @@ function Surface({ program, runtime, surface, live, errors, actions, onAsk, onPa
         queries={queries}
         notices={notices.filter((notice) => notice !== undefined)}
         actions={actions}
+        onReceipts={() => stage.current && selectFirstIn(stage.current)}
         onRefresh={() => reads.refresh()}
       />
       <div ref={stage} className="sf-stage" aria-busy={busy}>
@@ -149,6 +154,7 @@ function Surface({ program, runtime, surface, live, errors, actions, onAsk, onPa
           {root ? renderNode(root) : <Placeholder reason={busy ? LOADING : FAILED} />}
         </HostContext>
       </div>
+      {surfaceId && <Receipts stage={stage} surface={surfaceId} queries={queries} />}
       {link !== undefined && <LinkDialog address={link} onClose={() => setLink(undefined)} />}
     </div>
   );

@@ -1,5 +1,10 @@
 import placeholderCss from "../components/placeholder.css?inline";
+import { highlight, highlightSheet } from "../receipt/highlights.ts";
+import type { Marks } from "../receipt/marks.ts";
+import type { Origin } from "../receipt/origin.ts";
+import { type Bound, setTarget } from "../receipt/targets.ts";
 import baseCss from "./base.css?inline";
+import { splitTokens } from "./bound-text.ts";
 import { authoredSheet, PAGE_CLASS } from "./confine-css.ts";
 import { patchChildren } from "./patch.ts";
 import { LINK_ATTRIBUTE, sanitise } from "./sanitise.ts";
@@ -20,6 +25,8 @@ export class Canvas {
   readonly #root: ShadowRoot;
   readonly #page = document.createElement("div");
   #css: string | undefined;
+  /** The text nodes that hold bound values, each with its value's place in the list. */
+  #places = new Map<Node, number>();
 
   constructor(host: HTMLElement, openLink: (address: string) => void) {
     this.#root = host.attachShadow({ mode: "open" });
@@ -56,8 +63,33 @@ export class Canvas {
     }
     if (css.join() !== this.#css) {
       this.#css = css.join();
-      this.#root.adoptedStyleSheets = [baseSheet(), ...css.map(authoredSheet)];
+      this.#root.adoptedStyleSheets = [baseSheet(), ...css.map(authoredSheet), highlightSheet()];
     }
-    patchChildren(this.#page, content);
+    const places = splitTokens(content);
+    patchChildren(this.#page, content, (old, fresh) => {
+      const place = places.get(fresh);
+      if (place !== undefined) places.set(old, place).delete(fresh);
+      else if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    });
+    for (const node of this.#places.keys()) setTarget(node, undefined);
+    this.#places = places;
+  }
+
+  /** Writes the bound values into the last paint, and marks them until the function that comes back is called. */
+  fill(values: Bound[], marksOf: (origin: Origin) => Marks): () => void {
+    const marked = { judged: [] as Text[], stale: [] as Text[] };
+    for (const [node, place] of this.#places) {
+      const bound = values[place];
+      if (!bound) continue;
+      if (node.nodeValue !== bound.text) node.nodeValue = bound.text;
+      setTarget(node, { boundAt: () => bound });
+      const { judged, stale } = marksOf(bound.origin);
+      if (judged) marked.judged.push(node as Text);
+      if (stale) marked.stale.push(node as Text);
+    }
+    const clears = [highlight("judged", marked.judged), highlight("stale", marked.stale)];
+    return () => {
+      for (const clear of clears) clear();
+    };
   }
 }

@@ -1,5 +1,4 @@
 import { type ReactElement, useLayoutEffect, useMemo, useRef } from "react";
-import { renderTemplate } from "../../../src/lang/render-template.ts";
 import { parseTemplate } from "../../../src/lang/template.ts";
 import { isWithheld, LOADING } from "../../../src/lang/withheld.ts";
 import { Children } from "../components/layout.tsx";
@@ -7,7 +6,9 @@ import { Placeholder } from "../components/placeholder.tsx";
 import { type Drawn, partsOf, textOf } from "../components/props.ts";
 import { Fault } from "../paint/faults.tsx";
 import { useFormats } from "../reader.ts";
+import { originOf } from "../receipt/origin.ts";
 import { useHost } from "../runtime/host.ts";
+import { renderBound } from "./bound-text.ts";
 import { Canvas } from "./canvas.ts";
 
 const CUT = "An Html template was cut short: its loops make more than a page can hold.";
@@ -26,16 +27,16 @@ function draftData(data: unknown): unknown {
 }
 
 export function Html({ props }: Drawn<"Html">): ReactElement {
-  const { live, queries, openLink } = useHost();
+  const { live, queries, marksOf, openLink } = useHost();
   const formats = useFormats();
   const host = useRef<HTMLDivElement>(null);
   const canvas = useRef<Canvas>(undefined);
 
   const source = textOf(props.template);
   const nodes = useMemo(() => parseTemplate(source).nodes, [source]);
-  const { html, cut } = useMemo(
-    () => renderTemplate(nodes, live ? props.data : draftData(props.data), formats),
-    [nodes, props.data, live, formats],
+  const { html, cut, values } = useMemo(
+    () => renderBound(nodes, live ? props.data : draftData(props.data), originOf(props, "data"), formats),
+    [nodes, props, live, formats],
   );
   const waiting = live && queries.some(({ state }) => state.status === "loading");
 
@@ -44,6 +45,8 @@ export function Html({ props }: Drawn<"Html">): ReactElement {
     canvas.current ??= new Canvas(host.current, openLink);
     canvas.current.paint(html, waiting);
   }, [html, waiting, openLink]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each paint leaves its bound values to be filled in.
+  useLayoutEffect(() => canvas.current?.fill(values, marksOf), [html, waiting, values, marksOf]);
 
   // Rows that share a key share a mount's name, and only the first slot of a name is ever filled.
   const mounts = new Map(partsOf(props.mounts, "HtmlMount").map((mount) => [textOf(mount.name), mount.children]));

@@ -1,13 +1,15 @@
+type KeepText = (old: Node, fresh: Node) => void;
+
 /**
  * Makes `target`'s children match `source`'s, keeping the nodes that can be kept. Focus, scroll positions, selections
- * and running animations live on nodes, so they survive a repaint.
+ * and running animations live on nodes, so they survive a repaint. Text is left to `keepText`.
  */
-export function patchChildren(target: Node, source: Node): void {
+export function patchChildren(target: Node, source: Node, keepText: KeepText): void {
   let old = target.firstChild;
   for (const fresh of [...source.childNodes]) {
     if (old?.nodeName === fresh.nodeName) {
-      if (old instanceof Element) patchElement(old, fresh as Element);
-      else if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+      if (old instanceof Element) patchElement(old, fresh as Element, keepText);
+      else keepText(old, fresh);
       old = old.nextSibling;
     } else {
       const next = old?.nextSibling ?? null;
@@ -23,7 +25,7 @@ export function patchChildren(target: Node, source: Node): void {
   }
 }
 
-function patchElement(old: Element, fresh: Element): void {
+function patchElement(old: Element, fresh: Element, keepText: KeepText): void {
   // Whether a <details> is open is the reader's choice.
   const isReaders = (name: string): boolean => name === "open" && old.localName === "details";
   for (const name of old.getAttributeNames()) {
@@ -34,5 +36,5 @@ function patchElement(old: Element, fresh: Element): void {
     if (namespaceURI) old.setAttributeNS(namespaceURI, name, value);
     else old.setAttribute(name, value);
   }
-  patchChildren(old, fresh);
+  patchChildren(old, fresh, keepText);
 }

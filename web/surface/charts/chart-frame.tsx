@@ -1,6 +1,6 @@
 import {
   type KeyboardEvent,
-  type PointerEvent,
+  type MouseEvent,
   type ReactElement,
   type ReactNode,
   useLayoutEffect,
@@ -8,7 +8,10 @@ import {
   useState,
 } from "react";
 import type { Withheld } from "../../../src/lang/withheld.ts";
-import { Caveat, Placeholder } from "../components/placeholder.tsx";
+import { useStore } from "../../store.ts";
+import { ByModel, Caveat, Placeholder } from "../components/placeholder.tsx";
+import type { Origin } from "../receipt/origin.ts";
+import { selection, setTarget } from "../receipt/targets.ts";
 import "./charts.css";
 
 export type Entry = { name: string; color?: string; value?: string };
@@ -28,6 +31,8 @@ export type Plot = {
 const TOKEN_COLORS = 6;
 const DESCRIBED_MARKS = 100;
 const TOOLTIP_ENTRIES = 12;
+/** How far a receipt keeps from the middle of its mark. */
+const MARK_REACH = 28;
 
 /** Past the six tokens, the same hues come round lighter, then darker. */
 export function colorOf(index: number): string {
@@ -48,6 +53,9 @@ type Props = {
   legendBeside?: boolean;
   count: number;
   readingOf: (mark: number) => Reading;
+  /** Its labels and each of its series, by name. */
+  parts: [name: string, origin: Origin][];
+  originAt: (mark: number) => Origin;
   plot: (width: number) => Plot;
   children?: ReactNode;
 };
@@ -81,6 +89,7 @@ export function ChartFrame(props: Props): ReactElement {
         </div>
       </div>
       {drawn && props.children}
+      {drawn && <ByModel parts={props.parts} />}
       <Caveat reads={props.reads} rows />
       {drawn && (
         <ul className="sf-unseen">
@@ -99,18 +108,48 @@ const spoken = ({ title, entries }: Reading): string =>
   `${title}: ${entries.map(({ name, value }) => `${name} ${value}`).join(", ")}`;
 
 /** The plot, with a tooltip that follows the pointer or the arrow keys. Moving it draws no mark again. */
-function Explorer({ title, count, readingOf, width, drawing }: Props & { width: number; drawing: Plot }): ReactElement {
+function Explorer(props: Props & { width: number; drawing: Plot }): ReactElement {
+  const { title, count, readingOf, originAt, width, drawing } = props;
+  const plot = useRef<HTMLDivElement>(null);
+  const spot = useStore(selection);
+  const selected = spot?.node === plot.current && spot.mark < count ? spot.mark : undefined;
+  const bound = props.parts.some(([, origin]) => origin);
   const [pointed, setPointed] = useState<number>();
   const mark = pointed !== undefined && pointed >= 0 && pointed < count ? pointed : undefined;
 
-  function onPointer({ currentTarget, clientX, clientY }: PointerEvent<HTMLElement>): void {
+  useLayoutEffect(() => {
+    const node = plot.current;
+    if (!node || !bound) return undefined;
+    setTarget(node, {
+      boundAt(at) {
+        const { title: label, entries } = readingOf(at);
+        return { label, text: entries.map(({ value }) => value).join(" · "), origin: originAt(at) };
+      },
+      chart: {
+        count,
+        boxOf(at) {
+          const [box, { x, y }] = [node.getBoundingClientRect(), drawing.anchorOf(at)];
+          return new DOMRect(box.left + x - MARK_REACH, box.top + y - MARK_REACH / 2, 2 * MARK_REACH, MARK_REACH);
+        },
+      },
+    });
+    return () => setTarget(node, undefined);
+  });
+
+  function markUnder({ currentTarget, clientX, clientY }: MouseEvent<HTMLElement>): number {
     const box = currentTarget.getBoundingClientRect();
-    setPointed(drawing.markAt(clientX - box.left, clientY - box.top));
+    return drawing.markAt(clientX - box.left, clientY - box.top);
+  }
+  const onPointer = (event: MouseEvent<HTMLElement>): void => setPointed(markUnder(event));
+
+  function select(at: number): void {
+    if (bound && plot.current && at >= 0 && at < count) selection.set({ node: plot.current, mark: at });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     const [before, after] = mark === undefined ? [0, 0] : [Math.max(0, mark - 1), Math.min(count - 1, mark + 1)];
     const moves = { ArrowLeft: before, ArrowUp: before, ArrowRight: after, ArrowDown: after, Home: 0, End: count - 1 };
+    if (event.key === "Enter") select(mark ?? 0);
     if (event.key === "Escape") setPointed(undefined);
     if (!Object.hasOwn(moves, event.key)) return;
     event.preventDefault();
@@ -119,7 +158,9 @@ function Explorer({ title, count, readingOf, width, drawing }: Props & { width: 
 
   return (
     <div
+      ref={plot}
       className="sf-plot"
+      data-bound={bound || undefined}
       role="slider"
       tabIndex={0}
       aria-label={title}
@@ -127,6 +168,7 @@ function Explorer({ title, count, readingOf, width, drawing }: Props & { width: 
       aria-valuemax={count}
       aria-valuenow={(mark ?? 0) + 1}
       aria-valuetext={spoken(readingOf(mark ?? 0))}
+      onClick={(event) => select(markUnder(event))}
       onPointerMove={onPointer}
       onPointerDown={onPointer}
       onPointerLeave={({ pointerType }) => pointerType === "mouse" && setPointed(undefined)}
@@ -137,8 +179,9 @@ function Explorer({ title, count, readingOf, width, drawing }: Props & { width: 
       <svg width={width} height={drawing.height} aria-hidden="true">
         {drawing.marks}
         {mark !== undefined && drawing.highlight(mark)}
+        {selected !== undefined && <g className="sf-chosen">{drawing.highlight(selected)}</g>}
       </svg>
-      {mark !== undefined && (
+      {mark !== undefined && mark !== selected && (
         <Tooltip reading={readingOf(mark)} {...drawing.anchorOf(mark)} width={width} height={drawing.height} />
       )}
     </div>

@@ -1,11 +1,12 @@
 import type { ReactElement, ReactNode } from "react";
 import type { Formats } from "../../../src/lang/formats.ts";
-import { type Drawn, type Evaluated, textOf } from "../components/props.ts";
+import { type Evaluated, textOf } from "../components/props.ts";
 import { useFormats } from "../reader.ts";
 import { useHost } from "../runtime/host.ts";
 import { AxisTitles, keptInside, LevelTicks, TITLE_HEIGHT, widest } from "./axes.tsx";
 import { ChartFrame, type Plot } from "./chart-frame.tsx";
 import { labelAxis, spread } from "./label-axis.ts";
+import { OneUnitEach, type Panel } from "./one-unit-each.tsx";
 import { barPath, linePath, nearest, runsOf } from "./paths.ts";
 import { niceScale, tickLabels } from "./scale.ts";
 import { type Series, type SeriesData, seriesData, valueTitle } from "./series.ts";
@@ -14,19 +15,25 @@ type Kind = "Bar" | "Line" | "Area";
 type Props = Evaluated<"BarChart">;
 type Geometry = { xs: number[]; y: (value: number) => number; band: number };
 
-const HEIGHT = { usual: 260, least: 120, most: 900 };
+const HEIGHT = { usual: 260, least: 120, most: 900, shared: 0.7 };
 const THICKEST_BAR = 56;
 
-export const BarChart = ({ props }: Drawn<"BarChart">): ReactElement => <ColumnChart kind="Bar" props={props} />;
-export const LineChart = ({ props }: Drawn<"LineChart">): ReactElement => <ColumnChart kind="Line" props={props} />;
-export const AreaChart = ({ props }: Drawn<"AreaChart">): ReactElement => <ColumnChart kind="Area" props={props} />;
+const chartOf =
+  (kind: Kind) =>
+  ({ props }: { props: Props }): ReactElement => (
+    <OneUnitEach props={props} draw={(panel) => <ColumnChart kind={kind} props={props} panel={panel} />} />
+  );
+
+export const BarChart = chartOf("Bar");
+export const LineChart = chartOf("Line");
+export const AreaChart = chartOf("Area");
 
 /** Labels along the bottom and values up the side. */
-function ColumnChart({ kind, props }: { kind: Kind; props: Props }): ReactElement {
+function ColumnChart({ kind, props, panel }: { kind: Kind; props: Props; panel: Panel }): ReactElement {
   const formats = useFormats();
-  const data = seriesData(`${kind} chart`, props, useHost().live, formats);
+  const data = seriesData(`${kind} chart`, props, panel, useHost().live, formats);
   const asked = typeof props.height === "number" ? props.height : HEIGHT.usual;
-  const height = Math.max(HEIGHT.least, Math.min(asked, HEIGHT.most));
+  const height = Math.max(HEIGHT.least, Math.min(panel.alone ? asked : asked * HEIGHT.shared, HEIGHT.most));
   return (
     <ChartFrame
       {...data.frame}

@@ -7,6 +7,7 @@ import { fitText } from "../text-width.ts";
 import { AxisTitles, TITLE_HEIGHT, UprightTicks, widest } from "./axes.tsx";
 import { ChartFrame, type Plot } from "./chart-frame.tsx";
 import { labelText } from "./label-axis.ts";
+import { OneUnitEach, type Panel } from "./one-unit-each.tsx";
 import { barPath } from "./paths.ts";
 import { niceScale, tickLabels } from "./scale.ts";
 import { type SeriesData, seriesData, valueTitle } from "./series.ts";
@@ -15,9 +16,13 @@ const FIRST_BARS = 25;
 const LABEL_FONT = 12;
 
 export function HorizontalBarChart({ props }: Drawn<"HorizontalBarChart">): ReactElement {
+  return <OneUnitEach props={props} draw={(panel) => <Bars props={props} panel={panel} />} />;
+}
+
+function Bars({ props, panel }: Drawn<"HorizontalBarChart"> & { panel: Panel }): ReactElement {
   const formats = useFormats();
   const [all, setAll] = useState(false);
-  const data = seriesData("Bar chart", props, useHost().live, formats);
+  const data = seriesData("Bar chart", props, panel, useHost().live, formats);
   const total = data.labels.length;
   const count = all ? total : Math.min(total, FIRST_BARS);
 

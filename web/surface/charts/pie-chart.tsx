@@ -1,13 +1,14 @@
 import type { ReactElement } from "react";
 import { type Drawn, listOf, withheldIn, wordOf } from "../components/props.ts";
 import { useFormats } from "../reader.ts";
+import { computedFrom, originOf, partOf } from "../receipt/origin.ts";
 import { useHost } from "../runtime/host.ts";
 import { ChartFrame, colorOf, type Plot } from "./chart-frame.tsx";
 import { labelText } from "./label-axis.ts";
 import { slicePath } from "./paths.ts";
 import { plotted } from "./scale.ts";
 
-type Slice = { name: string; value: number };
+type Slice = { name: string; value: number; rows: number[] };
 
 const MOST_SLICES = 8;
 const DIAMETER = 200;
@@ -19,7 +20,7 @@ function gathered(slices: Slice[]): Slice[] {
   if (slices.length <= MOST_SLICES) return slices;
   const ranked = slices.toSorted((a, b) => b.value - a.value);
   const rest = ranked.splice(MOST_SLICES - 1);
-  return [...ranked, { name: `${rest.length} others`, value: sumOf(rest) }];
+  return [...ranked, { name: `${rest.length} others`, value: sumOf(rest), rows: rest.flatMap(({ rows }) => rows) }];
 }
 
 export function PieChart({ props }: Drawn<"PieChart">): ReactElement {
@@ -28,7 +29,9 @@ export function PieChart({ props }: Drawn<"PieChart">): ReactElement {
   const rows = (reason ? [] : listOf(props.labels)).map((label, row) => ({
     name: labelText(label, formats),
     value: plotted(listOf(props.values)[row]),
+    rows: [row],
   }));
+  const origins = [originOf(props, "values"), originOf(props, "labels")];
   const shares = rows.filter((row): row is Slice => row.value !== null && row.value >= 0);
   const leftOut = rows.length - shares.length;
   const total = sumOf(shares);
@@ -87,6 +90,13 @@ export function PieChart({ props }: Drawn<"PieChart">): ReactElement {
         const { name = "", color, figure, share = "" } = slices[mark] ?? {};
         return { title: name, entries: [{ name: share, color, value: figure }] };
       }}
+      parts={[
+        ["the shares", origins[0]],
+        ["the labels", origins[1]],
+      ]}
+      originAt={(mark) =>
+        computedFrom(origins.flatMap((origin) => slices[mark]?.rows.map((row) => partOf(origin, row))))
+      }
       plot={plot}
     >
       {leftOut > 0 && (

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { type Drawn, partsOf, textOf, withheldIn } from "../components/props.ts";
 import { useFormats } from "../reader.ts";
+import { computedFrom, originOf } from "../receipt/origin.ts";
 import { useHost } from "../runtime/host.ts";
 import { namesRatherThanCounts } from "../table/columns.ts";
 import { AxisTitles, LevelTicks, TITLE_HEIGHT, UprightTicks, widest } from "./axes.tsx";
@@ -9,6 +10,7 @@ import { nearest } from "./paths.ts";
 import { niceScale, plotted, tickLabels } from "./scale.ts";
 
 const HEIGHT = 320;
+const PARTS = ["x", "y", "z", "label"] as const;
 
 export function ScatterChart({ props }: Drawn<"ScatterChart">): ReactElement {
   const formats = useFormats();
@@ -19,9 +21,12 @@ export function ScatterChart({ props }: Drawn<"ScatterChart">): ReactElement {
     withheldIn([props.datasets, ...datasets.map(({ points }) => points)], useHost().live) ??
     withheldIn([given.map(({ x, y }) => [x, y])], true);
   const points = given
-    .flatMap(({ set, label, ...point }) => {
+    .flatMap((point) => {
+      const { set, label } = point;
       const [x, y, z] = [plotted(point.x), plotted(point.y), plotted(point.z)];
-      return x === null || y === null ? [] : { set, label: textOf(label), x, y, z };
+      return x === null || y === null
+        ? []
+        : { set, label: textOf(label), x, y, z, origin: computedFrom(PARTS.map((part) => originOf(point, part))) };
     })
     .sort((a, b) => a.x - b.x);
   const leftOut = given.length - points.length;
@@ -106,6 +111,11 @@ export function ScatterChart({ props }: Drawn<"ScatterChart">): ReactElement {
         ];
         return { title: label || (legend[set]?.name ?? ""), entries };
       }}
+      parts={PARTS.map((part) => [
+        { x: titles.bottom || "x", y: titles.top || "y", z: "the sizes", label: "the labels" }[part],
+        computedFrom(given.map((point) => originOf(point, part))),
+      ])}
+      originAt={(mark) => points[mark]?.origin}
       plot={plot}
     >
       {leftOut > 0 && (

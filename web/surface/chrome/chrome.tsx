@@ -1,11 +1,10 @@
 import { type ReactElement, type ReactNode, useEffect, useId, useReducer, useRef, useState } from "react";
 import { type DataState, worstState } from "../../../src/contract/source.ts";
 import type { Surface } from "../../../src/contract/surface.ts";
-import type { Formats } from "../../../src/lang/formats.ts";
 import { useFormats } from "../reader.ts";
 import type { Query } from "../runtime/frame.ts";
 import { Details } from "./details.tsx";
-import { lastingNotices, type Notice, noticesOf } from "./notices.ts";
+import { age, lastingNotices, type Notice, noticesOf } from "./notices.ts";
 import "./chrome.css";
 
 type Props = {
@@ -17,6 +16,7 @@ type Props = {
   notices: Notice[];
   actions: ReactNode;
   onRefresh: () => void;
+  onReceipts: () => void;
 };
 
 type Status = { tone: "good" | "warn" | "bad" | "busy" | "quiet"; words: string; asOf?: string };
@@ -44,13 +44,9 @@ function statusOf({ surface, busy, queries }: Props): Status {
   return { ...STATES[worstState(results.map(({ state }) => state))], asOf };
 }
 
-function age(asOf: string, formats: Formats): string {
-  return Date.now() - Date.parse(asOf) < 60_000 ? "just now" : formats.ago(asOf);
-}
-
 /** The host's account of a surface's data. It lies outside the stage, where nothing authored can style or cover it. */
 export function Chrome(props: Props): ReactElement {
-  const { surface, queries, actions, onRefresh } = props;
+  const { surface, queries, actions, onRefresh, onReceipts } = props;
   const formats = useFormats();
   const detailsId = useId();
   const [open, setOpen] = useState(false);
@@ -86,6 +82,19 @@ export function Chrome(props: Props): ReactElement {
             <button
               type="button"
               className="sf-tool"
+              aria-label="Receipts"
+              aria-haspopup="dialog"
+              title="Select any value to see where it came from. Arrow keys move between values."
+              onClick={onReceipts}
+            >
+              <svg viewBox="0 0 16 16" aria-hidden="true">
+                <path d="M3.5 2h9v12l-2.25-1.25L8 14l-2.25-1.25L3.5 14zM6 5.5h4M6 8.5h4" />
+              </svg>
+              <span className="sf-wide">&nbsp;Receipts</span>
+            </button>
+            <button
+              type="button"
+              className="sf-tool"
               aria-label="Refresh"
               title="Refresh"
               data-spinning={refreshing}
@@ -117,7 +126,7 @@ export function Chrome(props: Props): ReactElement {
           <NoticeLine key={notice.title + notice.detail} notice={notice} />
         ))}
       </div>
-      {reading && open && <Details id={detailsId} queries={queries} />}
+      {reading && open && <Details id={detailsId} surface={surface.id} queries={queries} />}
     </div>
   );
 }
@@ -130,7 +139,7 @@ function NoticeLine({ notice }: { notice: Notice }): ReactElement {
 
   return (
     <p ref={line} className="sf-notice" data-tone={notice.tone} role={notice.tone === "bad" ? "alert" : undefined}>
-      <strong>{notice.title}</strong> {notice.detail}
+      <strong className={notice.tone === "model" ? "sf-judged" : undefined}>{notice.title}</strong> {notice.detail}
     </p>
   );
 }

@@ -1,26 +1,17 @@
 import type { ReactElement } from "react";
 import { Link } from "wouter";
-import type { DataState } from "../../../src/contract/source.ts";
 import type { Formats } from "../../../src/lang/formats.ts";
 import { useFormats } from "../reader.ts";
 import type { Query } from "../runtime/frame.ts";
-import { extent, tableName } from "./notices.ts";
-
-const STATE_WORDS: Record<DataState, string> = {
-  auth_expired: "signed out",
-  error: "failing",
-  stale: "out of date",
-  cached: "local copy",
-  live: "live",
-  empty: "empty",
-};
+import { extent, STATE_WORDS, tableName } from "./notices.ts";
+import { openingOf, parametersOf, sqlOf } from "./opening.ts";
 
 /** Each query of a surface, exactly as it was sent. */
-export function Details({ id, queries }: { id: string; queries: Query[] }): ReactElement {
+export function Details({ id, surface, queries }: { id: string; surface: string; queries: Query[] }): ReactElement {
   return (
     <ul id={id} className="sf-details" aria-label="Queries">
       {queries.map((query) => (
-        <QueryDetails key={query.name} query={query} />
+        <QueryDetails key={query.name} query={query} surface={surface} />
       ))}
     </ul>
   );
@@ -34,41 +25,41 @@ function outcome({ state, binding }: Query, formats: Formats): string {
   return `${formats.number(rows.length)} ${rows.length === 1 ? "row" : "rows"}${limited ? ", the query's own limit" : ""}`;
 }
 
-function QueryDetails({ query }: { query: Query }): ReactElement {
+function QueryDetails({ query, surface }: { query: Query; surface: string }): ReactElement {
   const formats = useFormats();
   const { name, binding, state } = query;
-  const sql = binding?.handle === "sql" ? String(binding.args.sql) : undefined;
-  const params = (sql === undefined ? binding?.args : binding?.args.params) ?? {};
+  const result = state.status === "ready" ? state.result : undefined;
+  const opening = binding && openingOf(binding, result, surface);
 
   return (
     <li>
       <div className="sf-query-head">
         <strong>{name}</strong>
         <span data-failed={state.status === "failed"}>{outcome(query, formats)}</span>
-        {sql !== undefined && (
-          <Link href={`/sql?q=${encodeURIComponent(sql)}&params=${encodeURIComponent(JSON.stringify(params))}`}>
-            Open in the SQL editor
-          </Link>
-        )}
+        {opening && <Link href={opening.href}>{opening.label}</Link>}
       </div>
-      {binding && <pre>{sql ?? binding.handle}</pre>}
+      {binding && <pre>{sqlOf(binding) ?? binding.handle}</pre>}
       <dl>
-        {Object.entries(params).map(([key, value]) => (
+        {(binding ? parametersOf(binding) : []).map(([key, value]) => (
           <div key={key}>
-            <dt>{sql === undefined ? key : `:${key}`}</dt>
-            <dd>{JSON.stringify(value)}</dd>
+            <dt>{key}</dt>
+            <dd>{value}</dd>
           </div>
         ))}
-        {state.status === "ready" &&
-          state.result.sources.map((table) => (
-            <div key={tableName(table)}>
-              <dt>{tableName(table)}</dt>
-              <dd>
-                {STATE_WORDS[table.state]}, {table.complete ? "complete" : "incomplete"}, read{" "}
-                {formats.date(table.asOf)}
-              </dd>
-            </div>
-          ))}
+        {result?.sources.map((table) => (
+          <div key={tableName(table)}>
+            <dt>{tableName(table)}</dt>
+            <dd>
+              {STATE_WORDS[table.state]}, {table.complete ? "complete" : "incomplete"}, read {formats.date(table.asOf)}
+            </dd>
+          </div>
+        ))}
+        {result?.joins?.map(({ sentence }) => (
+          <div key={sentence}>
+            <dt>join</dt>
+            <dd>{sentence}</dd>
+          </div>
+        ))}
       </dl>
     </li>
   );

@@ -1,14 +1,27 @@
-import type { TableState } from "../../../src/contract/read.ts";
+import type { Warning } from "../../../src/contract/problem.ts";
+import type { NoteState, TableState } from "../../../src/contract/read.ts";
+import type { DataState } from "../../../src/contract/source.ts";
 import type { Surface } from "../../../src/contract/surface.ts";
 import type { Formats } from "../../../src/lang/formats.ts";
 import type { Query } from "../runtime/frame.ts";
 
 export type Notice = {
-  tone: "bad" | "warn" | "quiet";
+  tone: "bad" | "warn" | "model" | "quiet";
   title: string;
   detail?: string;
   /** It answers a gesture, so it is brought into view. */
   urgent?: boolean;
+};
+
+export const BY_MODEL = "Written by the model";
+
+export const STATE_WORDS: Record<DataState, string> = {
+  auth_expired: "signed out",
+  error: "failing",
+  stale: "out of date",
+  cached: "local copy",
+  live: "live",
+  empty: "empty",
 };
 
 export const WRITES_DECLARED: Notice = {
@@ -52,6 +65,30 @@ export function extent({ rows, total }: { rows: unknown[]; total: number | null 
   return `${formats.number(rows.length)} of ${total === null ? "more" : formats.number(total)} rows`;
 }
 
+export function age(at: string, formats: Formats): string {
+  return Date.now() - Date.parse(at) < 60_000 ? "just now" : formats.ago(at);
+}
+
+/** When a note was written, and what it has missed since. It follows words that say who wrote it. */
+export function noteSentence({ writtenAt, table, arrived }: NoteState, formats: Formats): string {
+  const rows = arrived === 0 ? "No rows have" : arrived === 1 ? "1 row has" : `${formats.number(arrived)} rows have`;
+  const since = arrived === null ? `${table} can no longer be read.` : `${rows} arrived in ${table} since.`;
+  return `${age(writtenAt, formats)}. ${since}`;
+}
+
+/** One line for each note, since CSS in a canvas can hide a mark there but cannot reach this. */
+function modelNotices(queries: Query[], formats: Formats): Notice[] {
+  const results = queries.flatMap(({ state }) => (state.status === "ready" ? [state.result] : []));
+  const notes = new Map(results.flatMap(({ notes = [] }) => notes.map((note) => [note.name, note] as const)));
+  return [...notes.values()].map((note) => {
+    const columns = results
+      .filter(({ notes: used }) => used?.some(({ name }) => name === note.name))
+      .flatMap((result) => result.columns.flatMap(({ name, byModel }) => (byModel ? name : [])));
+    const what = [...new Set(columns)].join(", ") || "the choice or order of rows";
+    return { tone: "model", title: BY_MODEL, detail: `${what}, ${noteSentence(note, formats)}` };
+  });
+}
+
 /** What a reader must know before trusting the figures, worst first and each said once. */
 export function noticesOf(queries: Query[], formats: Formats): Notice[] {
   const notices = queries.flatMap(({ state }): Notice[] => {
@@ -64,10 +101,23 @@ export function noticesOf(queries: Query[], formats: Formats): Notice[] {
       const tables = result.sources.map(tableName).join(", ");
       found.push({ tone: "warn", title: `Showing ${extent(result, formats)}`, detail: tables && `from ${tables}.` });
     }
-    return [...found, ...(result.warnings ?? []).map(({ message }): Notice => ({ tone: "warn", title: message }))];
+    return [...(result.warnings ?? []).map(readNotice), ...found];
   });
   const distinct = [...new Map(notices.map((notice) => [notice.title + notice.detail, notice])).values()];
-  return distinct.sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
+  distinct.sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
+  return [...distinct, ...modelNotices(queries, formats)];
+}
+
+/** These say that a figure on the screen is wrong, or likely so. */
+const READ_WARNINGS: Record<string, Notice> = {
+  join_multiplies: { tone: "bad", title: "Totals may be too high." },
+  mixed_currency: { tone: "bad", title: "Currencies are mixed." },
+  misscaled: { tone: "bad", title: "Amounts are in the wrong unit." },
+  incomplete_total: { tone: "warn", title: "Totals are incomplete." },
+};
+
+function readNotice({ code, message }: Warning): Notice {
+  return { ...(READ_WARNINGS[code] ?? { tone: "warn", title: "Take care." }), detail: message };
 }
 
 function tableNotices(table: TableState, formats: Formats): Notice[] {

@@ -1,15 +1,16 @@
 import type { ReactElement, ReactNode } from "react";
 import { useStateField } from "#openui/react";
 import { useFormats } from "../reader.ts";
+import { originOf } from "../receipt/origin.ts";
 import { useHost } from "../runtime/host.ts";
 import { namesRatherThanCounts } from "../table/columns.ts";
-import { Caveat, Value } from "./placeholder.tsx";
+import { ByModel, Caveat, Prop, Value } from "./placeholder.tsx";
 import { type Drawn, textOf, withheldIn, wordOf } from "./props.ts";
 
 export function TextContent({ props }: Drawn<"TextContent">): ReactElement {
   return (
     <p className="sf-text" data-size={wordOf(props.size)}>
-      <Value of={props.text} />
+      <Prop of={props} name="text" />
     </p>
   );
 }
@@ -24,10 +25,10 @@ export function Callout({ props }: Drawn<"Callout">): ReactNode {
     <div className="sf-callout" data-variant={wordOf(props.variant)} role="note">
       <div>
         <strong>
-          <Value of={props.title} />
+          <Prop of={props} name="title" />
         </strong>
         <p>
-          <Value of={props.description} />
+          <Prop of={props} name="description" />
         </p>
       </div>
       {visible.isReactive && (
@@ -42,7 +43,7 @@ export function Callout({ props }: Drawn<"Callout">): ReactNode {
 export function Tag({ props }: Drawn<"Tag">): ReactElement {
   return (
     <span className="sf-tag" data-size={wordOf(props.size)} data-variant={wordOf(props.variant)}>
-      <Value of={props.text} />
+      <Prop of={props} name="text" />
     </span>
   );
 }
@@ -53,21 +54,23 @@ export function Metric({ props }: Drawn<"Metric">): ReactElement {
   // A column of a one-row result is a list of one.
   const value = Array.isArray(props.value) && props.value.length <= 1 ? props.value[0] : props.value;
   const format = wordOf(props.format) ?? (namesRatherThanCounts(textOf(props.label), [value]) ? "plain" : undefined);
+  const origin = originOf(props, "value");
   const figure = reason ?? formats.as(value, format);
 
   return (
     <div className="sf-metric">
       <p className="sf-metric-label">
-        <Value of={props.label} />
+        <Prop of={props} name="label" />
       </p>
       <p className="sf-metric-value" data-long={textOf(figure).length > 11}>
-        <Value of={figure} />
+        <Value of={figure} origin={origin} label={textOf(props.label)} />
       </p>
       {props.note != null && (
         <p className="sf-metric-note">
-          <Value of={props.note} />
+          <Prop of={props} name="note" />
         </p>
       )}
+      <ByModel parts={[["", origin]]} />
       <Caveat reads={props.reads} />
     </div>
   );

@@ -4,7 +4,7 @@ import { FormNameContext, FormValidationContext, useCreateFormValidation, useFor
 import { isWithheld } from "../../../src/lang/withheld.ts";
 import { useHost } from "../runtime/host.ts";
 import { Children } from "./layout.tsx";
-import { Value } from "./placeholder.tsx";
+import { Prop } from "./placeholder.tsx";
 import { type Drawn, textOf, wordOf } from "./props.ts";
 
 /** The ids that tie a field to the label and the hint around it. */
@@ -32,13 +32,13 @@ export function FormControl({ props }: Drawn<"FormControl">): ReactElement {
   return (
     <div className="sf-control">
       <label htmlFor={id}>
-        <Value of={props.label} />
+        <Prop of={props} name="label" />
       </label>
       <LabelContext value={{ id, hintId }}>
         <Children of={props.input} />
       </LabelContext>
       <p id={hintId} data-error={Boolean(error)} aria-live="polite">
-        {error ?? (props.hint != null && <Value of={props.hint} />)}
+        {error ?? (props.hint != null && <Prop of={props} name="hint" />)}
       </p>
     </div>
   );
@@ -78,7 +78,7 @@ export function Button({ props }: Drawn<"Button">): ReactElement {
       aria-disabled={!ready}
       onClick={onClick}
     >
-      <Value of={props.label} />
+      <Prop of={props} name="label" />
     </button>
   );
 }

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactElement, type ReactNode, useId, useState } from "react";
 import { useRenderNode } from "#openui/react";
 import { isWithheld } from "../../../src/lang/withheld.ts";
-import { Placeholder, Value } from "./placeholder.tsx";
+import { Placeholder, Prop } from "./placeholder.tsx";
 import { type Drawn, type Evaluated, listOf, partsOf, textOf, wordOf } from "./props.ts";
 
 /** Nested lists stay nested, so rows that arrive in one do not shift the controls after it. */
@@ -40,17 +40,17 @@ export function Card({ props }: Drawn<"Card">): ReactElement {
   );
 }
 
-export function CardHeader({ props: { title, subtitle } }: Drawn<"CardHeader">): ReactElement {
+export function CardHeader({ props }: Drawn<"CardHeader">): ReactElement {
   return (
     <div className="sf-heading">
-      {title != null && (
+      {props.title != null && (
         <h2>
-          <Value of={title} />
+          <Prop of={props} name="title" />
         </h2>
       )}
-      {subtitle != null && (
+      {props.subtitle != null && (
         <p>
-          <Value of={subtitle} />
+          <Prop of={props} name="subtitle" />
         </p>
       )}
     </div>
@@ -90,7 +90,7 @@ export function Tabs({ props }: Drawn<"Tabs">): ReactElement {
   return (
     <div className="sf-tabs">
       <div role="tablist" onKeyDown={onKeyDown}>
-        {tabs.map(({ value, trigger }, place) => (
+        {tabs.map((tab, place) => (
           <button
             // biome-ignore lint/suspicious/noArrayIndexKey: values may repeat.
             key={place}
@@ -100,9 +100,9 @@ export function Tabs({ props }: Drawn<"Tabs">): ReactElement {
             aria-selected={place === active}
             aria-controls={id}
             tabIndex={place === active ? 0 : -1}
-            onClick={() => setChosen(textOf(value))}
+            onClick={() => setChosen(textOf(tab.value))}
           >
-            <Value of={trigger} />
+            <Prop of={tab} name="trigger" />
           </button>
         ))}
       </div>

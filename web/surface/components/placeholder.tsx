@@ -1,16 +1,52 @@
 import type { ReactElement, ReactNode } from "react";
 import { MISSING, plainText } from "../../../src/lang/formats.ts";
 import { isWithheld, LOADING, type Withheld } from "../../../src/lang/withheld.ts";
-import { extent } from "../chrome/notices.ts";
+import { BY_MODEL, extent } from "../chrome/notices.ts";
 import { useFormats } from "../reader.ts";
+import { isStale } from "../receipt/marks.ts";
+import { type Origin, originOf } from "../receipt/origin.ts";
+import { showing } from "../receipt/targets.ts";
 import { useHost } from "../runtime/host.ts";
 import "./placeholder.css";
 
-/** A value in a line of text. */
-export function Value({ of }: { of: unknown }): ReactNode {
+/** A value in a line of text. With an origin it has a receipt, and says when it is old or the model's. */
+export function Value({ of, origin, label }: { of: unknown; origin?: Origin; label?: string }): ReactNode {
+  const { marksOf } = useHost();
   if (of === LOADING) return <span className="sf-loading" role="img" aria-label="Loading" />;
   if (isWithheld(of)) return <span className="sf-withheld">{of.description}</span>;
-  return of === null || of === undefined ? MISSING : plainText(of);
+  const text = of === null || of === undefined ? MISSING : plainText(of);
+  if (!origin) return text;
+
+  const { judged, stale } = marksOf(origin);
+  return (
+    <span
+      ref={showing({ text, label, origin })}
+      className="sf-bound"
+      data-judged={judged || undefined}
+      data-stale={stale || undefined}
+      title={[judged && BY_MODEL, stale && "Out of date"].filter(Boolean).join(" · ") || undefined}
+    >
+      {text}
+    </span>
+  );
+}
+
+/** One prop of a component, as text. */
+export function Prop<P extends object>({ of, name }: { of: P; name: keyof P & string }): ReactNode {
+  return <Value of={of[name]} origin={originOf(of, name)} />;
+}
+
+/** Says under a component which of its parts, if any, the model wrote. */
+export function ByModel({ parts }: { parts: [name: string, origin: Origin][] }): ReactNode {
+  const { marksOf } = useHost();
+  const names = parts.flatMap(([name, origin]) => (marksOf(origin).judged ? name : []));
+  return (
+    names.length > 0 && (
+      <p className="sf-by-model">
+        <span className="sf-judged">{BY_MODEL}</span> {[...new Set(names)].join(", ")}
+      </p>
+    )
+  );
 }
 
 /** Holds the place of a whole table, chart or section. */
@@ -33,7 +69,7 @@ export function Caveat({ reads = "", rows = false }: { reads?: string; rows?: bo
     const { result } = state;
     return [
       rows && result.truncated && `Only ${extent(result, formats)}`,
-      ["stale", "error", "auth_expired"].includes(result.state) && "Out of date",
+      isStale(result) && "Out of date",
       !result.complete && "Incomplete data",
     ].filter(Boolean);
   });

@@ -11,6 +11,7 @@ import {
 import type { Args, Binding } from "../../../src/contract/read.ts";
 import { repair } from "../../../src/lang/repair.ts";
 import { FAILED, LOADING, PARTIAL, type Withheld } from "../../../src/lang/withheld.ts";
+import { attachOrigins, traceOrigins } from "../receipt/trace-origins.ts";
 import { keyOf, type ReadState } from "./reads.ts";
 import { WITHHELD_REFS, withhold } from "./withhold.ts";
 
@@ -85,14 +86,17 @@ export function evaluateFrame(inputs: Inputs): Frame {
   const { context, query, stateOf } = open(inputs);
   const errors: OpenUIError[] = [];
   const queries = program.queryStatements.flatMap(({ statementId }) => query(statementId) ?? []);
-  const root = evaluateRoot(
-    {
-      ...program,
-      root: repair(withhold(program.root, stateOf)),
-      rootExpression: repair(withhold(program.rootExpression, stateOf)),
-    },
+  const tree = {
+    root: repair(withhold(program.root, stateOf)),
+    rootExpression: repair(withhold(program.rootExpression, stateOf)),
+  };
+  const evaluated = evaluateRoot(
+    { ...program, ...tree },
     { ctx: context, library: runtime.library, store: null, errors },
   );
+  const answered = queries.flatMap(({ name, state }) => (state.status === "ready" ? name : []));
+  const origins = answered.length > 0 ? traceOrigins(tree.root ?? tree.rootExpression, answered, context) : undefined;
+  const root = attachOrigins(evaluated, origins);
   // A root that is chosen by data is no component until the data has come.
   const settled = queries.every(({ state }) => state.status === "ready");
   return { root, queries, errors: errors.filter(({ code }) => settled || code !== "no-root") };

@@ -1,4 +1,6 @@
 import { createContext, useContext } from "react";
+import type { Marks } from "../receipt/marks.ts";
+import type { Origin } from "../receipt/origin.ts";
 import type { Query } from "./frame.ts";
 
 /** What a component may ask of the surface around it. */
@@ -6,6 +8,7 @@ export type Host = {
   /** The program is finished and stored, so its queries and actions may run. */
   live: boolean;
   queries: Query[];
+  marksOf: (origin: Origin) => Marks;
   /** Runs a button's action. `answers` are the filled fields of its form, one to a line. */
   run: (action: unknown, label: string, answers: string[]) => void;
   /** Shows the address to the person, who decides whether it opens. */

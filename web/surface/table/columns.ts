@@ -1,4 +1,5 @@
 import { type Formats, MISSING, plainText } from "../../../src/lang/formats.ts";
+import type { Origin } from "../receipt/origin.ts";
 
 export type Sort = { column: string; direction: "asc" | "desc" };
 
@@ -8,7 +9,12 @@ export type GridColumn = {
   label: string;
   values: unknown[];
   kind: "text" | "number" | "json" | "action";
-  show: (value: unknown) => string;
+  show: (value: unknown, row: number) => string;
+  /** It is shown in a unit, and so not as it is stored. */
+  converted?: boolean;
+  /** The model wrote it. */
+  judged?: boolean;
+  originAt?: (row: number) => Origin;
   /** What is drawn in place of the values, when that is components, and the width that they add. */
   cells?: unknown[];
   padding?: number;
@@ -20,9 +26,9 @@ const ID_NAME = /(^|[\s_.-])(id|key|code|zip|postcode|phone|sku|no\.?|#)$|[\s_.-
 const CAMEL_ID = /[a-z](Id|ID)$/;
 const YEAR_NAME = /year|(^|[\s_])(yr|fy)|season|born|founded|built/i;
 
-/** Values from all along a column, with none missing. */
-export function sampleOf(values: unknown[]): unknown[] {
-  const present = values.filter((value) => value !== null && value !== undefined && value !== "");
+/** Rows from all along a column, with none whose value is missing. */
+export function sampleRows(values: unknown[]): number[] {
+  const present = [...values.keys()].filter((row) => (values[row] ?? "") !== "");
   const stride = Math.ceil(present.length / SAMPLE);
   return present.filter((_, row) => row % stride === 0);
 }
@@ -44,7 +50,7 @@ type Described = { key: string; label: string; values: unknown[]; numeric?: bool
 /** Decides how a column reads. Its numbers share one count of decimals, at most `mostDecimals`, so that they line up. */
 export function describeColumn(column: Described, formats: Formats, mostDecimals: number): GridColumn {
   const { key, label, values, format } = column;
-  const sample = sampleOf(values);
+  const sample = sampleRows(values).map((row) => values[row]);
   const numeric = column.numeric ?? (sample.length > 0 && sample.every(isFigure));
   const base = { key, label, values };
 

@@ -1,7 +1,10 @@
 import { type ReactElement, type ReactNode, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { MISSING } from "../../../src/lang/formats.ts";
+import { MISSING, plainText } from "../../../src/lang/formats.ts";
+import { BY_MODEL } from "../chrome/notices.ts";
+import { selectFirstIn, showing } from "../receipt/targets.ts";
 import { textWidth } from "../text-width.ts";
-import { type GridColumn, type Sort, sampleOf, sortedRows } from "./columns.ts";
+import { type GridColumn, type Sort, sampleRows, sortedRows } from "./columns.ts";
+import "../receipt/marks.css";
 import "./table.css";
 
 type Props = {
@@ -16,23 +19,26 @@ type Props = {
   drawCell?: (value: unknown) => ReactNode;
   /** Shown under the header when there are no rows. */
   blank: ReactNode;
+  foot?: ReactNode;
 };
 
 /** Up to here every row is in the page, where the browser can find and print it. */
 const ALL_ROWS = 120;
 const OVERSCAN = 12;
 const CELL_PADDING = 26;
+const BADGE = 50;
 const WIDEST = 360;
 
-function widthOf({ label, values, kind, show, padding = 0 }: GridColumn): number {
+function widthOf({ label, values, kind, show, judged, padding = 0 }: GridColumn): number {
   // On a phone, one column of text must not fill the whole view.
   const most = kind === "number" ? WIDEST : Math.min(WIDEST, window.innerWidth * 0.55);
-  const header = Math.min(textWidth(label, 12) + 16, most);
-  const sample = sampleOf(values);
+  const header = Math.min(textWidth(label, 12) + 16 + (judged ? BADGE : 0), most);
+  const sample = sampleRows(values);
   // A clipped figure is a wrong figure, so the largest and the smallest are always measured.
-  const numbers = kind === "number" ? values.map(Number).filter(Number.isFinite) : [];
-  if (numbers.length > 0) sample.push(Math.min(...numbers), Math.max(...numbers));
-  const longest = sample.map(show).sort((a, b) => b.length - a.length);
+  const numbers = kind === "number" ? values.map(Number) : [];
+  const finite = numbers.filter(Number.isFinite);
+  if (finite.length > 0) sample.push(numbers.indexOf(Math.min(...finite)), numbers.indexOf(Math.max(...finite)));
+  const longest = sample.map((row) => show(values[row], row)).sort((a, b) => b.length - a.length);
   const widths = longest.slice(0, 12).map((text) => textWidth(text.slice(0, 80), kind === "json" ? 15 : 13));
   return Math.ceil(Math.min(Math.max(header, ...widths), most)) + CELL_PADDING + padding;
 }
@@ -49,7 +55,7 @@ function nextSort({ key, kind }: GridColumn, sort: Sort | null | undefined): Sor
 }
 
 /** A table that keeps only the rows in view in the page. */
-export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...given }: Props): ReactElement {
+export function Grid({ columns, rowCount, height = 480, drawCell, blank, foot, ...given }: Props): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
   const [ownSort, setOwnSort] = useState(given.sort ?? undefined);
   const [top, setTop] = useState(0);
@@ -81,7 +87,7 @@ export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...give
     if (value === null || value === undefined) return <span className="sf-null">{MISSING}</span>;
     const drawn = drawCell?.(value);
     if (drawn !== undefined) return drawn;
-    const text = column.show(value);
+    const text = column.show(value, row);
     const fits = column.kind === "number" || text.length < 12 || textWidth(text.slice(0, 200), 13) <= width - 24;
     if (fits && typeof value !== "object" && !text.includes("\n")) return text;
     return (
@@ -93,12 +99,17 @@ export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...give
 
   return (
     <div className="sf-table">
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: Enter is a short cut to what the Receipts button reaches. */}
       <div
         ref={scroller}
         className="sf-scroller"
         style={{ maxHeight: height }}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
         tabIndex={0}
+        onKeyDown={({ key, target, currentTarget }) => {
+          if (key !== "Enter" || target !== currentTarget) return;
+          selectFirstIn(currentTarget, currentTarget.getBoundingClientRect().top + rowHeight / 2);
+        }}
         onScroll={({ currentTarget }) => windowed && setTop(Math.floor(currentTarget.scrollTop / rowHeight / 4) * 4)}
       >
         <table aria-rowcount={rowCount + 1} style={{ minWidth: widths.reduce((sum, width) => sum + width, 0) }}>
@@ -124,6 +135,11 @@ export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...give
                       }}
                     >
                       <span>{column.label}</span>
+                      {column.judged && (
+                        <small className="sf-judged" title={BY_MODEL}>
+                          Model
+                        </small>
+                      )}
                       <svg viewBox="0 0 12 12" aria-hidden="true">
                         <path d="M6 2v8M3 7l3 3 3-3" />
                       </svg>
@@ -140,9 +156,9 @@ export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...give
               return (
                 <tr key={row} aria-rowindex={first + offset + 2}>
                   {columns.map((column, place) => (
-                    <td key={column.key} data-kind={column.kind}>
+                    <Cell key={column.key} column={column} row={row}>
                       {cell(column, row, (widths[place] ?? 0) - indentAt(columns, place))}
-                    </td>
+                    </Cell>
                   ))}
                 </tr>
               );
@@ -152,8 +168,25 @@ export function Grid({ columns, rowCount, height = 480, drawCell, blank, ...give
         </table>
         {rowCount === 0 && <div className="sf-table-blank">{blank}</div>}
       </div>
+      {foot}
       {opened?.columns === columns && <WholeValue {...opened} onClose={() => setOpened(undefined)} />}
     </div>
+  );
+}
+
+function Cell({ column, row, children }: { column: GridColumn; row: number; children: ReactNode }): ReactElement {
+  const value = column.values[row] ?? null;
+  const origin = column.originAt?.(row);
+  return (
+    <td
+      ref={showing(origin && { text: value === null ? MISSING : column.show(value, row), label: column.label, origin })}
+      data-kind={column.kind}
+      data-bound={origin && true}
+      data-judged={column.judged || undefined}
+      title={column.converted && value !== null ? `Stored as ${plainText(value)}` : undefined}
+    >
+      {children}
+    </td>
   );
 }
 

@@ -6,6 +6,7 @@ import { Children } from "../components/layout.tsx";
 import { Caveat, Placeholder, Value } from "../components/placeholder.tsx";
 import { type Drawn, type Evaluated, partsOf, textOf, withheldIn, wordOf } from "../components/props.ts";
 import { useFormats } from "../reader.ts";
+import { originOf, partOf } from "../receipt/origin.ts";
 import { useHost } from "../runtime/host.ts";
 import { describeColumn, type GridColumn } from "./columns.ts";
 import { Grid } from "./grid.tsx";
@@ -36,32 +37,40 @@ function wordsOf(value: unknown): unknown {
   return wordsOf(text ?? label ?? buttons ?? children ?? placeholder ?? "");
 }
 
-function columnOf(
-  { label, type, format }: Evaluated<"Col">,
-  key: string,
-  cells: unknown[],
-  formats: Formats,
-): GridColumn {
+function columnOf(col: Evaluated<"Col">, key: string, cells: unknown[], formats: Formats): GridColumn {
+  const { label, type, format } = col;
   const numeric = type === "number" ? true : type === "string" ? false : undefined;
   const values = cells.map(wordsOf);
   const column = describeColumn({ key, label: textOf(label), values, numeric, format: wordOf(format) }, formats, 2);
   const components = cells.filter(isComponent);
   const acts = type === "action" || components.some((cell) => !WORDS.includes((cell as ElementNode).typeName));
-  return { ...column, cells, kind: acts ? "action" : column.kind, padding: components.length > 0 ? 24 : 0 };
+  const origin = originOf(col, "data");
+  // One value in place of a list is a column of one.
+  const originAt = acts ? undefined : (row: number) => (Array.isArray(col.data) ? partOf(origin, row) : origin);
+  return { ...column, cells, originAt, kind: acts ? "action" : column.kind, padding: components.length > 0 ? 24 : 0 };
 }
 
 export function Table({ props }: Drawn<"Table">): ReactElement {
-  const { live } = useHost();
+  const { live, marksOf } = useHost();
   const formats = useFormats();
   const frame = useRef<HTMLDivElement>(null);
   const rowsHeight = useRef<number>(undefined);
 
-  const { columns, reason } = useMemo((): { columns: GridColumn[]; reason?: Withheld } => {
+  const { columns: plain, reason } = useMemo((): { columns: GridColumn[]; reason?: Withheld } => {
     const cols = partsOf(props.columns, "Col");
     const reason = withheldIn([props.columns, ...cols.map(({ data }) => (Array.isArray(data) ? "" : data))], live);
     const columns = cols.map((col, place) => columnOf(col, String(place), reason ? [] : [col.data].flat(), formats));
     return { columns, reason };
   }, [props.columns, live, formats]);
+
+  // As text, so that the columns stay the same objects while their marks do.
+  const judged = partsOf(props.columns, "Col")
+    .map((col) => Number(marksOf(originOf(col, "data")).judged))
+    .join("");
+  const columns = useMemo(
+    () => plain.map((column, place) => ({ ...column, judged: judged[place] === "1" && column.kind !== "action" })),
+    [plain, judged],
+  );
 
   useLayoutEffect(() => {
     if (!reason) rowsHeight.current = frame.current?.querySelector<HTMLElement>(".sf-scroller")?.clientHeight;

@@ -1,0 +1,57 @@
+import type { ReactElement } from "react";
+import { Link } from "wouter";
+import type { ReadResult, Row } from "../../../src/contract/read.ts";
+import { useVerb } from "../../queries.ts";
+import { Modal } from "../../ui/dialog.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { extent } from "../../ui/words.tsx";
+import { tableName } from "../chrome/notices.ts";
+import { openingOf } from "../chrome/opening.ts";
+import { ResultTable } from "../result-table.tsx";
+
+export type Behind = { result: ReadResult; row: Row };
+
+/** The rows that were counted or summed into one row of a result, over the screen so that its filters are kept. */
+export function RowsBehind({
+  result,
+  row,
+  surface,
+  onClose,
+}: Behind & { surface: string; onClose: () => void }): ReactElement {
+  const drill = useVerb("drill", { binding: result.binding, row, surface }, { gcTime: 0 });
+  const { sql = "", params } = drill.data ?? {};
+  const read = useVerb("sql", { sql, params, surface }, { enabled: sql !== "", gcTime: 0 });
+  const opening = read.data && openingOf(read.data.binding, read.data, surface);
+
+  return (
+    <Modal label="The rows behind it" className="sf-dialog sf-behind" onClose={onClose}>
+      <h2>The rows behind it</h2>
+      {drill.data ? (
+        <Loaded query={read}>
+          {(rows) => (
+            <>
+              <p>
+                {extent(rows, "row")} from {rows.sources.map(tableName).join(", ")}
+                {rows.asOf !== result.asOf && ", which has been read again since that figure"}
+              </p>
+              <pre>{sql}</pre>
+              <ResultTable result={rows} height="max(160px, 100dvh - 400px)" />
+            </>
+          )}
+        </Loaded>
+      ) : (
+        <Loaded query={drill}>{() => null}</Loaded>
+      )}
+      <div className="sf-buttons">
+        {opening && (
+          <Link href={opening.href} className="sf-button" data-variant="secondary">
+            {opening.label}
+          </Link>
+        )}
+        <button type="button" className="sf-button" data-variant="primary" data-autofocus onClick={onClose}>
+          Close
+        </button>
+      </div>
+    </Modal>
+  );
+}
