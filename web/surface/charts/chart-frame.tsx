@@ -31,7 +31,6 @@ export type Plot = {
 const TOKEN_COLORS = 6;
 const DESCRIBED_MARKS = 100;
 const TOOLTIP_ENTRIES = 12;
-/** How far a receipt keeps from the middle of its mark. */
 const MARK_REACH = 28;
 
 /** Past the six tokens, the same hues come round lighter, then darker. */
@@ -129,7 +128,9 @@ function Explorer(props: Props & { width: number; drawing: Plot }): ReactElement
         count,
         boxOf(at) {
           const [box, { x, y }] = [node.getBoundingClientRect(), drawing.anchorOf(at)];
-          return new DOMRect(box.left + x - MARK_REACH, box.top + y - MARK_REACH / 2, 2 * MARK_REACH, MARK_REACH);
+          // A receipt stands beside a narrow plot, and over a wide one it keeps clear of its own mark.
+          const [left, across] = box.width < window.innerWidth / 2 ? [0, box.width] : [x - MARK_REACH, 2 * MARK_REACH];
+          return new DOMRect(box.left + left, box.top + y - MARK_REACH / 2, across, MARK_REACH);
         },
       },
     });

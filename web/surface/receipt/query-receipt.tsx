@@ -35,6 +35,7 @@ export function QueryReceipt({ basis: { query, result, uses, rows }, surface, on
   const formats = useFormats();
   const { binding, sources, joins = [], notes = [], warnings = [] } = result;
   const used = uses.map(({ column }) => column);
+  const reaches = uses.map((use) => reach(use, result, formats));
   const judged = result.columns.filter(({ byModel }) => byModel).map(({ name }) => name);
   const opening = openingOf(binding, result, surface);
   const sql = sqlOf(binding);
@@ -75,9 +76,12 @@ export function QueryReceipt({ basis: { query, result, uses, rows }, surface, on
 
       <dl className="sf-receipt-facts">
         <Fact name="Field">
-          {uses.map((use) => (
-            <p key={`${use.field} ${use.chooses} ${use.rows?.length}`}>
-              {use.field && <code>{use.field}</code>} <span>{reach(use, result, formats)}</span>
+          {[...new Set(reaches)].map((words) => (
+            <p key={words}>
+              <code>
+                {uses.flatMap(({ field }, place) => (field && reaches[place] === words ? field : [])).join(", ")}
+              </code>{" "}
+              <span>{words}</span>
             </p>
           ))}
         </Fact>
