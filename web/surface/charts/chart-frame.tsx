@@ -75,6 +75,7 @@ export function ChartFrame(props: Props): ReactElement {
 
   return (
     <figure className="sf-figure sf-chart" aria-label={title}>
+      {drawn && <ByModel parts={props.parts} />}
       <div className="sf-chart-body" data-beside={drawn && props.legendBeside}>
         {drawn && legend.length > 0 && <Entries className="sf-legend" entries={legend} />}
         <div ref={area} className="sf-plot-area">
@@ -88,7 +89,6 @@ export function ChartFrame(props: Props): ReactElement {
         </div>
       </div>
       {drawn && props.children}
-      {drawn && <ByModel parts={props.parts} />}
       <Caveat reads={props.reads} rows />
       {drawn && (
         <ul className="sf-unseen">

@@ -18,6 +18,8 @@ const highlights = new Map<string, Highlight>();
 export function highlightSheet(): CSSStyleSheet {
   if (sheet) return sheet;
   sheet = new CSSStyleSheet();
+  // A browser from before highlights still draws the canvas, and the chrome still names what would be marked.
+  if (!CSS.highlights) return sheet;
   const secret = crypto.randomUUID();
   for (const [look, css] of Object.entries(LOOKS)) {
     const ranges = new Highlight();

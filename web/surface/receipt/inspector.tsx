@@ -96,7 +96,13 @@ export default function Inspector({ spot, stage, surface, queries }: Props): Rea
             key={basis.query}
             basis={basis}
             surface={surface}
-            onDrill={(row) => setBehind({ result: basis.result, row })}
+            onDrill={(row) =>
+              setBehind({
+                result: basis.result,
+                row,
+                figure: receipt.label ? `${receipt.label}: ${receipt.text}` : receipt.text,
+              })
+            }
           />
         ))}
       </section>

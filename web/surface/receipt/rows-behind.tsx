@@ -6,15 +6,16 @@ import { Modal } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { extent } from "../../ui/words.tsx";
 import { tableName } from "../chrome/notices.ts";
-import { openingOf } from "../chrome/opening.ts";
+import { openingOf, parametersOf } from "../chrome/opening.ts";
 import { ResultTable } from "../result-table.tsx";
 
-export type Behind = { result: ReadResult; row: Row };
+export type Behind = { result: ReadResult; row: Row; figure: string };
 
 /** The rows that were counted or summed into one row of a result, over the screen so that its filters are kept. */
 export function RowsBehind({
   result,
   row,
+  figure,
   surface,
   onClose,
 }: Behind & { surface: string; onClose: () => void }): ReactElement {
@@ -25,7 +26,7 @@ export function RowsBehind({
 
   return (
     <Modal label="The rows behind it" className="sf-dialog sf-behind" onClose={onClose}>
-      <h2>The rows behind it</h2>
+      <h2>The rows behind {figure}</h2>
       {drill.data ? (
         <Loaded query={read}>
           {(rows) => (
@@ -34,8 +35,10 @@ export function RowsBehind({
                 {extent(rows, "row")} from {rows.sources.map(tableName).join(", ")}
                 {rows.asOf !== result.asOf && ", which has been read again since that figure"}
               </p>
-              <pre>{sql}</pre>
-              <ResultTable result={rows} height="max(160px, 100dvh - 400px)" />
+              <pre>
+                {[sql, ...parametersOf(rows.binding).map(([name, value]) => `-- ${name} is ${value}`)].join("\n")}
+              </pre>
+              <ResultTable result={rows} height="max(160px, 100dvh - 420px)" />
             </>
           )}
         </Loaded>

@@ -1,7 +1,10 @@
 import { type RefObject, useLayoutEffect } from "react";
-import { boxOf, type Spot } from "./targets.ts";
+import { boxOf, type Spot, targetOf } from "./targets.ts";
 
 const GAP = 12;
+/** The page's own bars lie over its top and its foot. */
+const BARS = { top: 48, foot: 72 };
+const ABOVE_SHEET = 0.4;
 const SHEET = "(max-width: 760px)";
 
 const within = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most));
@@ -21,6 +24,14 @@ function place(panel: HTMLElement, box: DOMRect): void {
   panel.style.top = `${within(top, GAP, innerHeight - height - GAP)}px`;
 }
 
+/** Scrolls as little as brings a value between the page's top bar and `floor`. A chart may be taller than that. */
+function reveal(spot: Spot, page: Element | null, floor: number): void {
+  const holder = spot.node instanceof Text ? spot.node.parentElement : spot.node;
+  if (!targetOf(spot.node)?.chart) holder?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const { top, bottom } = boxOf(spot);
+  page?.scrollBy({ top: Math.min(top - BARS.top, Math.max(0, bottom + GAP - floor)) });
+}
+
 /** Keeps a panel by its value as the page scrolls. On a phone it is a sheet, and the value is kept above it. */
 export function usePlacement(panel: RefObject<HTMLElement | null>, spot: Spot): void {
   useLayoutEffect(() => {
@@ -30,12 +41,11 @@ export function usePlacement(panel: RefObject<HTMLElement | null>, spot: Spot): 
     const isSheet = (): boolean => matchMedia(SHEET).matches;
     const follow = (): void => (isSheet() ? element.removeAttribute("style") : place(element, boxOf(spot)));
 
-    const holder = spot.node instanceof Text ? spot.node.parentElement : spot.node;
-    holder?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    // The sheet is at most this tall.
-    const hidden = isSheet() ? boxOf(spot).bottom + GAP - window.innerHeight * 0.4 : 0;
-    if (hidden > 0) element.closest("main")?.scrollBy({ top: hidden });
-
+    reveal(
+      spot,
+      element.closest("main"),
+      isSheet() ? window.innerHeight * ABOVE_SHEET : window.innerHeight - BARS.foot,
+    );
     follow();
     const resized = new ResizeObserver(follow);
     resized.observe(element);
