@@ -71,7 +71,7 @@ export async function runHarness({
 
   async function isDone(step: StepResult<ToolSet> | undefined): Promise<boolean> {
     const composed = step?.toolResults.some(({ toolName, output }) => toolName === "ComposeUI" && output.ok);
-    const awaitsPaint = () => composed && paints && facts().shown === "emitted" && !context.signal.aborted;
+    const awaitsPaint = () => composed && paints && facts().unreported && !context.signal.aborted;
     for (let waited = 0; waited < PAINT_WAIT_MS && awaitsPaint(); waited += 100) await sleep(100);
     const { shown, failures, asked } = facts();
     if (!shown || shown === "paint_failed") return asked || failures >= limits.turnRefusals;

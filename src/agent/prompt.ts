@@ -58,7 +58,7 @@ SQLite. Tables are source.table, and one statement can join sources. Put names w
 # Lang
 One statement to a line: name = expression. Define root first; a name may be used before its line. Arguments are positional, with null to skip one. Strings take double quotes and may span lines; inside them, use single quotes for HTML attributes and \\" for SQL names.
 - q = Query("sql", {sql: "SELECT … WHERE a = :a", params: {a: $a}}, {rows: []}) runs whenever the screen is shown. The SQL is one literal string, and the default is always {rows: []}. Other read handles work alike, as does Query("search", {words: $text}, {rows: []}).
-- q.rows is the rows, q.rows.field one column, q.rows[0].field one value, q.total how many rows matched. Alias every computed or awkward column to a plain name.
+- q.rows is the rows, q.rows.field one column, q.rows[0].field one value, q.total how many rows matched. Alias every computed or awkward column to a plain name, and select what you GROUP BY, so that the person can open the rows behind a figure.
 - $a = "start" declares state. A field bound to $a changes it, and the queries that use it run again. For an "All" choice use "" and WHERE (:a = '' OR a = :a).
 - Operators: + - * / % == != < <= > >= && || ! and test ? a : b; + also joins text. There is no JavaScript.
 - @Each(list, "r", expression using r), @First(list), @Count(list), @Sort(list, "field", "desc"), @Filter(list, "field", "==", value), @Round(number, decimals), ${functions.join(", ")}. Count, add up, group and join in SQL, not here.

@@ -8,6 +8,8 @@ export type TurnFacts = Account & {
   /** Compositions that were refused, or did not paint. */
   failures: number;
   asked: boolean;
+  /** No browser has reported on that surface yet. */
+  unreported: boolean;
 };
 
 /** What a turn did, from the ledger alone. The stop condition and the verdict both read this, and neither reads prose. */
@@ -28,13 +30,14 @@ export function turnFacts(receipts: Receipt[]): TurnFacts {
     paintFault: paint?.fault,
     shown: paint?.verdict,
     failures: refusals + where("paint", false).length,
+    unreported: !receipts.some(({ action, object }) => action === "paint" && object === surface),
     asked: where("question", true).length > 0,
   };
 }
 
 /** How a turn ended, with the verdict and the account as the ledger has them now. */
 export function judged(end: TurnEnd | undefined, receipts: Receipt[]): TurnEnd {
-  const { shown, asked, failures, ...account } = turnFacts(receipts);
+  const { shown, asked, failures, unreported, ...account } = turnFacts(receipts);
   const failed = end?.problem || end?.stopped || failures > 0;
   return { ...end, account, verdict: shown ?? (asked ? "needs_input" : failed ? "failed" : "answered") };
 }

@@ -90,6 +90,13 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
     const operation = own.find((candidate) => candidate.handle === handle);
     if (operation) return (operation.effect === "read") === (mode === "read") ? ok(operation) : wrongLane(handle, mode);
 
+    if (mode === "stage" && own.length > 0 && own.every(({ effect }) => effect === "read")) {
+      return fail(
+        "unknown_handle",
+        `No handle is named "${handle}": ${slug} is read-only.`,
+        "Leave the write out. Only a SQLite file connected as writable has write handles.",
+      );
+    }
     const inLane = operations(context).filter(({ effect }) => (effect === "read") === (mode === "read"));
     const handles = [...inLane.map((candidate) => candidate.handle), ...(mode === "read" ? SHARED_HANDLES : [])];
     return fail(

@@ -13,7 +13,7 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   let bestScore = 0.5;
   for (const candidate of candidates) {
     const known = plain(candidate);
-    const overlaps = Math.min(known.length, wanted.length) > 2 && (known.includes(wanted) || wanted.includes(known));
+    const overlaps = Math.min(known.length, wanted.length) > 3 && (known.includes(wanted) || wanted.includes(known));
     const edits = distance(wanted, known) / Math.max(wanted.length, known.length, 1);
     const score = overlaps ? Math.min(edits, 0.4 + edits / 20) : edits;
     if (score < bestScore) [best, bestScore] = [candidate, score];

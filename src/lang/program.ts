@@ -12,7 +12,7 @@ export type Call = Extract<ASTNode, { k: "Comp" }>;
 export type Program = { text: string; statements: Map<string, ASTNode> };
 export type ProgramLimits = Pick<Limits, "langBytes" | "langStatements" | "langDepth">;
 
-/** The work that OpenUI may be given, in tree nodes once every name is replaced by its statement. */
+/** The work that OpenUI may be given, in tree nodes and pairs of characters, once names are replaced and loops unrolled. */
 const MOST_NODES = 200_000;
 
 export function childrenOf(node: ASTNode): ASTNode[] {
@@ -88,20 +88,28 @@ export function readProgram(source: string, limits: ProgramLimits): Program | La
       hint: "Start with root = Html(…) or root = Stack([…]).",
     });
   }
-  faults.push(...checkExpansion(statements, limits.langDepth));
+  faults.push(...checkExpansion(statements, limits));
   return faults.length > 0 ? faults : { text, statements };
 }
 
-type Extent = { depth: number; nodes: number };
+/** `items` is how many times a loop over it runs. */
+type Extent = { depth: number; nodes: number; items: number };
+const NOTHING: Extent = { depth: 0, nodes: 0, items: 0 };
+/** Stands for a query's rows, of which there may be any number: loops over them can nest only a few deep. */
+const SOME_ROWS = 5;
 
 /** Refuses cycles, and programs that are small as text but deep or vast once names are replaced. */
-function checkExpansion(statements: Map<string, ASTNode>, maxDepth: number): LangProblem[] {
+function checkExpansion(
+  statements: Map<string, ASTNode>,
+  { langDepth: maxDepth, langBytes }: ProgramLimits,
+): LangProblem[] {
+  const mostNodes = Math.max(MOST_NODES, langBytes * 3);
   const known = new Map<string, Extent>();
   const path: string[] = [];
   let problem: LangProblem | undefined;
   const refuse = (fault: Omit<LangProblem, "statement">): Extent => {
     problem ??= { ...fault, statement: path.at(-1) ?? "" };
-    return { depth: 0, nodes: 0 };
+    return NOTHING;
   };
 
   function ofStatement(name: string, dynamic: boolean, above: number, node: ASTNode): Extent {
@@ -115,43 +123,55 @@ function checkExpansion(statements: Map<string, ASTNode>, maxDepth: number): Lan
     }
     path.push(name);
     const key = `${dynamic} ${name}`;
-    const extent = known.get(key) ?? measure(node, dynamic, above, []);
+    const extent = known.get(key) ?? measure(node, dynamic, above, new Map());
     known.set(key, extent);
     if (above + extent.depth > maxDepth) refuse(tooDeep(maxDepth));
-    if (extent.nodes > MOST_NODES) {
+    if (extent.nodes > mostNodes) {
       refuse({
         code: "too_large",
-        message: `${name} expands to more than ${MOST_NODES} parts.`,
-        hint: "Chain fewer functions, and compute in SQL.",
+        message: `${name} expands to more than ${mostNodes} parts.`,
+        hint: "Nest fewer loops and functions, repeat less text, and compute in SQL.",
       });
     }
     path.pop();
     // A Query stays a name wherever it is used.
-    return isCall(node, "Query", "Mutation") ? { depth: 0, nodes: 1 } : extent;
+    return isCall(node, "Query", "Mutation") ? { depth: 0, nodes: 1, items: SOME_ROWS } : extent;
   }
 
-  function measure(node: ASTNode, dynamic: boolean, above: number, loopNames: string[]): Extent {
-    if (problem) return { depth: 0, nodes: 0 };
+  function measure(node: ASTNode, dynamic: boolean, above: number, loop: Map<string, Extent>): Extent {
+    if (problem) return NOTHING;
     if (above > maxDepth) return refuse(tooDeep(maxDepth));
-    const target = node.k === "Ref" && !loopNames.includes(node.n) ? statements.get(node.n) : undefined;
-    if (target && node.k === "Ref") return ofStatement(node.n, dynamic, above, target);
+    if (node.k === "Str") return { ...NOTHING, nodes: 1 + node.v.length / 2 };
+    if (node.k === "Ref") {
+      const target = statements.get(node.n);
+      return loop.get(node.n) ?? (target ? ofStatement(node.n, dynamic, above, target) : NOTHING);
+    }
+
+    const [list, , body] = childrenOf(node);
+    if (node.k === "Comp" && node.name === "Each" && list && body) {
+      const rows = measure(list, true, above + 1, loop);
+      const item = {
+        depth: 0,
+        nodes: 1 + rows.nodes / Math.max(rows.items, 1),
+        items: Math.min(rows.items, SOME_ROWS),
+      };
+      const each = measure(body, true, above + 1, new Map(loop).set(loopName(node), item));
+      const items = Math.max(rows.items, 1);
+      return { depth: 1 + Math.max(rows.depth, each.depth), nodes: rows.nodes + items * each.nodes, items };
+    }
 
     // An operator nests far less than a bracket does: long sums of text are ordinary.
     const step = node.k === "Comp" || node.k === "Arr" || node.k === "Obj" ? 1 : 1 / 16;
     // Inside an expression OpenUI keeps each argument twice, by position and by name, and walks both.
     const inExpression = dynamic || (node.k === "Comp" ? !isComponentCall(node) : step < 1);
-    const copies = node.k === "Comp" && inExpression && !isCall(node, "Each", "Action", "Query", "Mutation") ? 2 : 1;
-    const parts = childrenOf(node).map((child, i) =>
-      measure(
-        child,
-        inExpression,
-        above + step,
-        isCall(node, "Each") && i > 0 ? [...loopNames, loopName(node)] : loopNames,
-      ),
-    );
+    const copies = node.k === "Comp" && inExpression && !isCall(node, "Action", "Query", "Mutation") ? 2 : 1;
+    const children = childrenOf(node);
+    const parts = children.map((child) => measure(child, inExpression, above + step, loop));
     return {
       depth: parts.reduce((most, part) => Math.max(most, step + part.depth), 0),
-      nodes: parts.reduce((sum, part) => sum + copies * part.nodes, 1),
+      // A string is one node to a walk, however long it is.
+      nodes: parts.reduce((sum, part, i) => sum + (children[i]?.k === "Str" ? 1 : copies) * part.nodes, 1),
+      items: parts.reduce((most, part) => Math.max(most, part.items), node.k === "Arr" ? parts.length : 0),
     };
   }
 

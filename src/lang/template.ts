@@ -26,7 +26,7 @@ export const HELPERS = {
 export type HelperName = keyof typeof HELPERS;
 
 const MAX_DEPTH = 32;
-const SYNTAX = `Templates have paths, ../, [a name with spaces], #each, #if, #unless, else, @index and the helpers ${Object.keys(HELPERS).join(", ")}. Compute anything else in SQL.`;
+const SYNTAX = `Templates have paths, ../, [a name with spaces], #each, #if, #unless, else, @index and the helpers ${Object.keys(HELPERS).join(", ")}. Compute anything else in SQL; to number rows from 1, use <ol> or row_number().`;
 const WORD = /\s*([()]|"[^"]*"|'[^']*'|(?:\[[^\][]*\]|[^\s()"'[\]])+)/y;
 const SEGMENT = /\[([^\]]*)\]|[^.[\]]+/g;
 const PLAIN_SEGMENT = /^[\p{L}\p{N}_$][\p{L}\p{N}_$-]*$/u;

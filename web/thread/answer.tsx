@@ -1,5 +1,5 @@
 import { isStaticToolUIPart } from "ai";
-import type { ReactElement, ReactNode } from "react";
+import { Fragment, type ReactElement, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { ErrorCode } from "../../src/contract/problem.ts";
 import type { Message, Verdict } from "../../src/contract/thread.ts";
@@ -30,11 +30,20 @@ export function Answer({ message, running, onAsk, onRetry }: Props): ReactElemen
   const shown = message.parts.findLast((part) => part.type === "tool-ComposeUI" && canShow(part, running));
   const inStep = message.parts.some((part) => isStaticToolUIPart(part) && isPending(part));
 
+  const ledger = account && verdict && <AccountLine account={account} verdict={verdict} />;
+
   function draw(part: Message["parts"][number], position: number): ReactNode {
     if (part.type === "text") return part.text.trim() && <Markdown key={position} text={part.text} />;
     if (!isStaticToolUIPart(part)) return null;
-    if (part.type === "tool-ComposeUI" && part === shown)
-      return <Screen key={position} part={part} verdict={verdict} onAsk={onAsk} />;
+    if (part.type === "tool-ComposeUI" && part === shown) {
+      return (
+        <Fragment key={position}>
+          {/* Its room is kept, so that the screen does not move when the turn ends. */}
+          {ledger || <div className="account" />}
+          <Screen part={part} verdict={verdict} onAsk={onAsk} />
+        </Fragment>
+      );
+    }
     if (part.type === "tool-AskUserQuestion" && part.state === "output-available" && part.output.ok) {
       return (
         <div key={position} className="question">
@@ -61,7 +70,7 @@ export function Answer({ message, running, onAsk, onRetry }: Props): ReactElemen
     <article className="answer" aria-label="Answer" aria-busy={running}>
       {message.parts.map(draw)}
       {running && !inStep && <StepLine label="Working" busy />}
-      {account && verdict && <AccountLine account={account} verdict={verdict} />}
+      {!shown && ledger}
       {stopped ? (
         <div className="cluster small">You stopped this turn. {retry}</div>
       ) : (

@@ -43,7 +43,7 @@ const Input = z.object({
 });
 
 /** A shown screen ends the turn, so these warnings would otherwise come too late for the model to act on. */
-const WORTH_A_TRY = ["no_synthesis", "join_multiplies", "mixed_currency", "idle_field", "unused"];
+const WORTH_A_TRY = ["no_synthesis", "join_multiplies", "mixed_currency", "percent_scale", "idle_field", "unused"];
 
 const NO_ACTIVE_APP = fail(
   "not_found",

@@ -98,10 +98,14 @@ const RULES: Record<string, Rule> = {
   Sort: {
     usage: '@Sort(q.rows, "field", "desc")',
     arity: [2, 3],
-    result(_, check) {
+    result([, field, direction], check) {
       check.field(1);
       check.oneOf(2, ["asc", "desc"]);
-      return check.rows().map((shape) => ({ ...shape, origins: over([shape], "Sort") }));
+      return check.rows().map((shape) => ({
+        ...shape,
+        origins: over([shape], "Sort"),
+        sortedBy: `${literalOf(field)} ${literalOf(direction) ?? "asc"}`,
+      }));
     },
   },
   Filter: {

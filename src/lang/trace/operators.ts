@@ -40,6 +40,6 @@ export function operate(op: string, operands: Traced[], report: Report): Traced 
   const fixed = operands.every((operand) => operand.every(isFixed)) || (op === "*" && (a === 0 || b === 0));
   // A factor such as 100 is never itself shown.
   const written = fixed || op === "+" || op === "-" ? writtenIn(operands) : undefined;
-  const inWrittenRow = operands.some((operand) => single(operand)?.inWrittenRow);
-  return [{ kind: "value", origins, written, fixed, inWrittenRow, ...unitAfter(op, single(left), single(right)) }];
+  const rowField = single(left)?.rowField ?? single(right)?.rowField;
+  return [{ kind: "value", origins, written, fixed, rowField, ...unitAfter(op, single(left), single(right)) }];
 }

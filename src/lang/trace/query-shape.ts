@@ -1,6 +1,6 @@
 import type { ReadResult, ResultColumn } from "../../contract/read.ts";
-import { parseUnit } from "../../contract/unit.ts";
-import { isFixed, list, type Origin, record, type Traced, unknown, value } from "./shape.ts";
+import { parseUnit, type Unit } from "../../contract/unit.ts";
+import { isFixed, list, literalOf, type Origin, record, type Traced, unknown, value } from "./shape.ts";
 
 /** What preflight needs of a query's result. */
 export type Served = Pick<ReadResult, "columns" | "rows"> & {
@@ -8,16 +8,26 @@ export type Served = Pick<ReadResult, "columns" | "rows"> & {
   samples?: Record<string, unknown[]>;
 };
 
+const field = (traced: Traced, name: string): Traced =>
+  traced.flatMap((shape) => (shape.kind === "record" ? (shape.fields.get(name) ?? []) : shape));
+
+/** A handle's filter on the currency column settles the currency. */
+function unitOf(format: string | undefined, args: Traced): Unit | undefined {
+  const unit = parseUnit(format);
+  if (unit?.kind !== "money" || !unit.currency || !("column" in unit.currency)) return unit;
+  const code = literalOf(field(field(args, "where"), unit.currency.column));
+  return typeof code === "string" ? { ...unit, currency: { code: code.toUpperCase() } } : unit;
+}
+
 /** Whether a column is the same whatever the data and the state: it depends on literals, or literal parameters. */
 function isFixedColumn({ fixedBy }: ResultColumn, args: Traced): boolean {
-  const field = (traced: Traced, name: string): Traced =>
-    traced.flatMap((shape) => (shape.kind === "record" ? (shape.fields.get(name) ?? []) : shape));
   return fixedBy?.every((name) => field(field(args, "params"), name).every(isFixed)) ?? false;
 }
 
 /** The shape of a Query's value. Its fields come from its columns, so an empty result has them all. */
 export function queryShape(query: string, { columns, rows, samples }: Served, args: Traced): Traced {
   const whole = [{ query }];
+  const buildsJson = /\bjson(_group)?_(array|object)\b/i.test(String(literalOf(field(args, "sql"))));
   const fields = columns.map((column): [string, Traced] => {
     const { name, type, format, misscaled } = column;
     const origins = [{ query, field: name }];
@@ -26,11 +36,15 @@ export function queryShape(query: string, { columns, rows, samples }: Served, ar
       return [name, jsonShape([...seen, ...(samples?.[name] ?? [])], `${query}.rows.${name}`, origins, 0)];
     // A computed column that served no value has no known type.
     const known = seen.length > 0 || type !== "text" ? type : undefined;
+    if (!known && buildsJson) return [name, unknown(origins)];
     const fixed = isFixedColumn(column, args);
     const written = fixed
       ? seen.slice(0, WRITTEN_ROWS).map((cell) => (typeof cell === "number" ? cell : String(cell)))
       : undefined;
-    return [name, [{ kind: "value", origins, type: known, unit: parseUnit(format), misscaled, fixed, written }]];
+    return [
+      name,
+      [{ kind: "value", origins, type: known, isColumn: true, unit: unitOf(format, args), misscaled, fixed, written }],
+    ];
   });
   const facts = (label: string, names: string[]) =>
     record(

@@ -25,8 +25,13 @@ export type Shape = { origins: readonly Origin[] } & (
       written?: readonly Scalar[];
       /** Neither data nor the person can change it. */
       fixed?: boolean;
-      /** It is a field of one of a written-out list of objects. */
-      inWrittenRow?: boolean;
+      /** The field that holds it, when it stands in a written-out list of rows. */
+      rowField?: string;
+      /** It is that row's number in the list, from 1. */
+      numbersRow?: boolean;
+      /** It is a query's column, untouched; and that column formatted as a percentage. */
+      isColumn?: boolean;
+      percentOfColumn?: boolean;
       unit?: Unit;
       /** Why its number is wrong for its unit. */
       misscaled?: string;
@@ -36,6 +41,8 @@ export type Shape = { origins: readonly Origin[] } & (
       item: Traced;
       /** Present when the list was written out, position by position. */
       slots?: Traced[];
+      /** How Lang reordered it. */
+      sortedBy?: string;
     }
   | { kind: "record"; fields: Map<string, Traced>; label: string }
   | Element

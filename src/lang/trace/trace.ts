@@ -10,12 +10,12 @@ import { queryShape, type Served } from "./query-shape.ts";
 import {
   type Element,
   either,
+  elementsIn,
   flatten,
   isNull,
   itemsOf,
   literal,
   literalOf,
-  mapValues,
   member,
   pickFrom,
   type Report,
@@ -27,6 +27,7 @@ import {
   value,
 } from "./shape.ts";
 import { traceTemplate } from "./template.ts";
+import { writtenList } from "./written-list.ts";
 
 export type Trace = {
   problems: LangProblem[];
@@ -69,7 +70,10 @@ export function traceProgram(program: Program, served: ReadonlyMap<string, Serve
   const assigned = new Map<string, Traced>();
   const assign = (name: string | undefined, traced: Traced) =>
     name && assigned.set(name, either(assigned.get(name) ?? [], traced));
-  for (const { binds, name } of first.elements) assign(binds, name === "DatePicker" ? unknown() : value([]));
+  for (const { binds, name, props } of first.elements) {
+    const choices = either(...elementsIn(props.items).map((item) => item.props.value ?? []));
+    assign(binds, choices.length > 0 ? choices : name === "DatePicker" ? unknown() : value([]));
+  }
   for (const { name, target, args } of first.steps) if (name === "Set") assign(target, args[1] ?? []);
   return traceWith(program, served, assigned);
 }
@@ -138,14 +142,8 @@ function traceWith(
       case "Num":
       case "Bool":
         return literal(node.v);
-      case "Arr": {
-        const asRow = (shape: Shape) =>
-          shape.kind === "record" || shape.kind === "list"
-            ? mapValues([shape], (each) => ({ ...each, inWrittenRow: true }))
-            : shape;
-        const slots = node.els.map((child) => of(child).flatMap(asRow));
-        return [{ kind: "list", origins: [], item: either(...slots), slots }];
-      }
+      case "Arr":
+        return writtenList(node.els.map(of));
       case "Obj":
         return record(
           `The object {${node.entries.map(([key]) => key).join(", ")}}`,
@@ -293,7 +291,15 @@ function traceWith(
       ? subject.flatMap((shape) => (shape.kind === "list" && shape.slots?.map(() => item)) || [])
       : undefined;
     if (slots?.length === 0) return [{ kind: "list", origins: [], item: [], slots }];
-    return [{ kind: "list", origins: subject.flatMap(({ origins }) => origins), item, slots }];
+    return [
+      {
+        kind: "list",
+        origins: subject.flatMap(({ origins }) => origins),
+        item,
+        slots,
+        sortedBy: subject.find((shape) => shape.kind === "list")?.sortedBy,
+      },
+    ];
   }
 
   const root = ofStatement("root", program.statements.get("root") ?? { k: "Null" });

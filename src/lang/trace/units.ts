@@ -27,7 +27,13 @@ export function formatted(subject: Traced, helper: string, currency: Traced | un
     checkUnit(shape, helper, currency, report);
     // Grouping its digits leaves a count of cents a count of cents.
     const unit = helper === "number" && shape.unit?.kind === "money" ? shape.unit : undefined;
-    return { ...shape, type: "text", literal: undefined, unit };
+    return {
+      ...shape,
+      type: "text",
+      literal: undefined,
+      unit,
+      percentOfColumn: helper === "percent" && shape.isColumn,
+    };
   });
 }
 

@@ -5,7 +5,7 @@ import type { Column } from "../../contract/source.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import type { SqlFault, SqlJob, SqlReply, SqlRows, TableRef } from "./protocol.ts";
 import { isWord, sqlTokens } from "./sql-tokens.ts";
-import { decodeValue, encodeParameter, resultType, typeInCompound } from "./values.ts";
+import { decodeValue, encodeParameter, holdsJson, resultType } from "./values.ts";
 
 type Step = { opcode: string; p2: number; p3: number; p4: string | null };
 type Params = Record<string, unknown>;
@@ -124,17 +124,25 @@ function collect(
     rows.push(row);
   }
 
-  const isCompound = sqlTokens(job.sql).some((token) => isWord(token, "union"));
+  const tokens = sqlTokens(job.sql);
+  // SQLite names one arm's column as the origin of a compound's, though the other arms may hold anything.
+  const isCompound = tokens.some((token) => isWord(token, "union"));
+  const buildsJson = tokens.some((token) =>
+    isWord(token, "json", "json_array", "json_object", "json_group_array", "json_group_object"),
+  );
   const columns = heads.map((head, i): Column => {
     const table = job.mirrors
       .find(({ slug }) => slug === head.database)
       ?.tables.find(({ name }) => name === head.table);
     const origin = table?.columns.find(({ name }) => name === head.column);
     const values = rows.map((row) => row[i]);
-    return {
-      name: names[i] ?? head.name,
-      type: resultType(values, isCompound ? typeInCompound(values, origin?.type) : origin?.type),
-    };
+    const declared =
+      !origin && buildsJson
+        ? holdsJson(values)
+        : isCompound
+          ? origin?.type === "json" && holdsJson(values)
+          : origin?.type;
+    return { name: names[i] ?? head.name, type: resultType(values, declared || undefined) };
   });
   return { columns, cut, rows: rows.map((row) => row.map((value, i) => decodeValue(value, columns[i]?.type))) };
 }

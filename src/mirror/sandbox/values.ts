@@ -38,10 +38,12 @@ export function encodeParameter(value: unknown): string | number | bigint | null
 const isNumber = (value: unknown): boolean => typeof value === "bigint" || typeof value === "number";
 const matches = (pattern: RegExp) => (value: unknown) => typeof value === "string" && pattern.test(value);
 
-/** SQLite names one arm's column as the origin of a compound's, though the other arms may hold anything. */
-export function typeInCompound(values: unknown[], declared: ColumnType | undefined): ColumnType | undefined {
-  return declared === "json" && values.every((value) => value === null || matches(/^[[{]/)(value))
-    ? declared
+/** `json` when the values are all JSON lists and objects. */
+export function holdsJson(values: unknown[]): ColumnType | undefined {
+  const present = values.filter((value) => value !== null);
+  return present.length > 0 &&
+    present.every((value) => typeof value === "string" && typeof parseJson(value) === "object")
+    ? "json"
     : undefined;
 }
 

@@ -47,6 +47,24 @@ export function checkControls(program: Program, screen: Screen): void {
       );
     }
   }
+  for (const { props } of trace.elements.filter(({ name }) => name === "Form")) {
+    const steps = elementsIn(props.buttons)
+      .flatMap((group) => elementsIn(group.props.buttons))
+      .flatMap((button) => button.props.action ?? [])
+      .flatMap((action) => (action.kind === "action" ? action.steps : []));
+    const writes = steps.some(
+      ({ name, target = "" }) => name === "Stage" || isCall(program.statements.get(target), "Mutation"),
+    );
+    for (const field of writes ? elementsIn(props.fields).flatMap((control) => elementsIn(control.props.input)) : []) {
+      if (field.props.name && !trace.statesRead.has(field.binds ?? "")) {
+        reportOn(field)(
+          "dead_control",
+          `The form's write ignores its field "${literalOf(field.props.name)}".`,
+          "Pass the field a $variable as its value, and use that in the write's arguments.",
+        );
+      }
+    }
+  }
   checkMounts(screen);
 }
 
@@ -123,6 +141,12 @@ function checkMounts({ trace, canvases, reportOn }: Screen): void {
           `Put <div data-openui-mount='${names[0]?.start}'></div> in the template.`,
         );
       }
+    }
+    if (element.canvases.some(({ template }) => /data-openui-mount=["']?[^"'>]*\{\{\s*@index/.test(template))) {
+      refuse(
+        "A slot is named after its position, which no mount can know.",
+        "Name it after the row's key, as 'row-{{id}}', and the mount \"row-\" + r.id.",
+      );
     }
     if (markup.tags.some(({ name }) => name === "button"))
       refuse("A <button> in the template can do nothing.", "Mount a Button with HtmlMount.");

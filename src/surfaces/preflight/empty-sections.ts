@@ -1,4 +1,5 @@
 import { flatten, isNull, type Shape } from "../../lang/trace/shape.ts";
+import type { Tag } from "./markup.ts";
 import type { Screen } from "./screen.ts";
 
 /** The props that hold what a component is for. */
@@ -37,9 +38,14 @@ export function checkSections({ trace, canvases, reportOn }: Screen): void {
   for (const { element, markup } of canvases) {
     const { lines, css, tags, hollow } = markup;
     const drawn = tags.filter(({ name }) => name !== "style");
+    const isStyled = ({ name, attributes }: Tag) =>
+      attributes.style ||
+      css.some((rules) =>
+        [attributes.id, attributes.class?.split(" ")[0], name].some((word) => word && rules.includes(word)),
+      );
     const draws =
       drawn.some(({ name, attributes }) => name === "svg" || name === "img" || "data-openui-mount" in attributes) ||
-      (drawn.length > 0 && css.length > 0);
+      drawn.some(isStyled);
     if (lines.length === 0 && !draws) reportOn(element)("empty_section", "The template shows nothing.", FILL);
     else
       for (const section of hollow)

@@ -21,7 +21,7 @@ export async function withJsonSamples(result: ReadResult, sources: Source[], rea
   const samples: Record<string, unknown[]> = {};
   for (const column of result.columns.filter(({ type }) => type === "json")) {
     const sameName = stored.filter(({ name }) => name === column.name);
-    for (const { name, table } of sameName.length > 0 ? sameName : stored.slice(0, 4)) {
+    for (const { name, table } of sameName.length > 0 ? sameName : stored.slice(0, result.rows.length > 0 ? 0 : 4)) {
       const values = `SELECT ${quoteName(name)} AS v FROM ${table} WHERE json_valid(${quoteName(name)}) LIMIT ${ROWS_SCANNED}`;
       const sql = `SELECT DISTINCT min(t.v) AS v FROM (${values}) t, json_tree(t.v) j WHERE typeof(j.key) = 'text' GROUP BY j.key, j.type, rtrim(j.path, '[]0123456789')`;
       const found = await read({ handle: "sql", args: { sql, limit: MOST_SAMPLES } });

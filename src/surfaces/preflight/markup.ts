@@ -14,8 +14,8 @@ export type Markup = {
   css: string[];
   /** What a reader sees, a line for each block. */
   lines: string[];
-  /** The text of each table cell. */
-  cells: string[];
+  /** The start of each table cell and list item, and whether it or its row prints a value. */
+  items: { tag: string; text: string; bound: boolean }[];
   /** Sections, lists and tables that hold nothing, or only a heading. */
   hollow: string[];
 };
@@ -39,12 +39,13 @@ function everyBranch(nodes: TemplateNode[], count: { values: number }): string {
 
 /** The HTML that a template can give, with every branch taken once. */
 export function readMarkup(template: string): Markup {
-  const markup: Markup = { tags: [], css: [], lines: [], cells: [], hollow: [] };
-  const open: { name: string; start: number; contentBefore: number }[] = [];
+  const markup: Markup = { tags: [], css: [], lines: [], items: [], hollow: [] };
+  const open: { name: string; start: number; contentBefore: number; itemsBefore: number }[] = [];
   let text = "";
   let content = 0;
   let headings = 0;
   let loops = 0;
+  let afterTag = false;
   const withoutLoops = (part: string): string =>
     part.replace(/[\ue002\ue003]/g, (mark) => {
       loops += mark === LOOP_START ? 1 : -1;
@@ -53,6 +54,7 @@ export function readMarkup(template: string): Markup {
 
   new Parser({
     onopentag(name, raw) {
+      afterTag = true;
       const inLoop = loops > 0;
       const attributes = Object.fromEntries(Object.entries(raw).map((pair) => pair.map(withoutLoops)));
       const tag = { name, attributes, inLoop };
@@ -66,20 +68,29 @@ export function readMarkup(template: string): Markup {
         content++;
       if (HEADING.test(name)) headings++;
       if (!INLINE.test(name)) text += "\n";
-      open.push({ name, start: text.length, contentBefore: content });
+      open.push({ name, start: text.length, contentBefore: content, itemsBefore: markup.items.length });
     },
     ontext(raw) {
       const part = withoutLoops(raw);
       if (open.at(-1)?.name === "style") markup.css.push(`${markup.css.pop()}${part}`);
       else {
+        // <b>3,376</b><span>airports</span> is two words to a reader.
+        if (afterTag && /\p{L}[\d$€£¥]|[\d%]\p{L}|[kmb]\p{L}/iu.test(text.slice(-1) + part.charAt(0))) text += " ";
+        afterTag = false;
         text += part.replace(/\s+/g, " ");
         if (part.trim() && headings === 0) content++;
       }
     },
     onclosetag() {
-      const { name = "", start = 0, contentBefore = 0 } = open.pop() ?? {};
+      afterTag = true;
+      const { name = "", start = 0, contentBefore = 0, itemsBefore = 0 } = open.pop() ?? {};
       if (HEADING.test(name)) headings--;
-      if (name === "td") markup.cells.push(text.slice(start, start + 100).trim());
+      if (name === "td" || name === "li") {
+        const words = text.slice(start, start + 200).trim();
+        markup.items.push({ tag: name, text: words, bound: words.includes(BOUND) });
+      }
+      if (name === "tr" && text.includes(BOUND, start))
+        for (const item of markup.items.slice(itemsBefore)) item.bound = true;
       // A section with an h1 is a title, and whole as it is.
       if (name === "h1") content++;
       if (CONTAINER.test(name) && content === contentBefore)

@@ -14,7 +14,7 @@ import { withJsonSamples } from "./json-samples.ts";
 import { distinct } from "./problems.ts";
 import { checkQueries, type Read, runQueries } from "./queries.ts";
 import { readScreen } from "./screen.ts";
-import { checkAggregates, checkUnits } from "./shown-values.ts";
+import { checkAggregates, checkAssembly, checkUnits } from "./shown-values.ts";
 import { evaluateHeadlessly } from "./states.ts";
 import { checkStaticData } from "./static-data.ts";
 import { checkSafety } from "./unsafe-html.ts";
@@ -24,6 +24,8 @@ import { checkWrites } from "./writes.ts";
 export type Passed = { lang: string; warnings: Warning[]; results: ReadResult[] };
 type Host = { gate: Pick<ReadGate, "read" | "resolve" | "sources">; context: ReadContext; limits: ProgramLimits };
 
+/** On a large table each further state costs whole seconds. The browser withholds what an untried one gets wrong. */
+const FURTHER_STATES_MS = 5_000;
 const MOST_PROBLEMS = 30;
 
 /** Decides whether a program may become a surface, and reports every problem at once. */
@@ -49,7 +51,9 @@ export async function preflight(
       ? { errors: [], next: [] }
       : evaluateHeadlessly(parsed, parsed.stateDeclarations, first);
   const runs = [first];
+  const deadline = performance.now() + FURTHER_STATES_MS;
   for (const state of next) {
+    if (performance.now() > deadline) break;
     const run = await runQueries(parsed, queries.runnable, state, read);
     errors.push(...evaluateHeadlessly(parsed, state, run).errors);
     runs.push(run);
@@ -84,6 +88,7 @@ export async function preflight(
     runs.map((run) => run.results),
   );
   checkUnits(screen);
+  checkAssembly(screen, results);
   checkControls(program, screen);
   checkSections(screen);
 

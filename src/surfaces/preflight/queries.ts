@@ -58,13 +58,32 @@ function isFixed(program: Program, { args: [handleNode, argsNode] }: Call, repor
   }
   const args = dereference(program, argsNode);
   const sql = args?.k === "Obj" ? args.entries.findLast(([key]) => key === "sql")?.[1] : undefined;
-  if (handle !== "sql" || constantText(program, sql) !== undefined) return true;
+  const text = constantText(program, sql);
+  if (handle !== "sql") return true;
+  if (text !== undefined) return isMeant(program, text, report);
   report(
     "bad_arguments",
     "The SQL is not a literal string.",
     'Pass changing values as parameters: {sql: "… WHERE state = :state", params: {state: $state}}.',
   );
   return false;
+}
+
+/** Refuses two slips of quoting that SQLite answers with no rows or a zero, and no error. */
+function isMeant({ statements }: Program, sql: string, report: Report): boolean {
+  const variable = [...sql.matchAll(/'%?(\$\w+)%?'/g)]
+    .map(([, name = ""]) => name)
+    .find((name) => statements.has(name));
+  const [call] = /\b(?:sum|avg|total|min|max)\(\s*'[^'\d][^']*'\s*\)/i.exec(sql) ?? [];
+  if (variable)
+    report(
+      "bad_arguments",
+      `In SQL, '${variable}' is only text.`,
+      `Write :value there, and pass params: {value: ${variable}}.`,
+    );
+  if (call)
+    report("bad_arguments", `${call} works on that text, not on a column.`, "A column's name takes double quotes.");
+  return !variable && !call;
 }
 
 /** What OpenUI's evaluator needs, over a state and the results so far. */

@@ -1,6 +1,15 @@
 import type { LangProblem } from "../../contract/problem.ts";
 import { isCurrency } from "../../lang/formats.ts";
-import { type Element, literalOf, type Printed, type Report, type Value, valuesIn } from "../../lang/trace/shape.ts";
+import {
+  type Element,
+  elementsIn,
+  literalOf,
+  type Printed,
+  type Report,
+  type Traced,
+  type Value,
+  valuesIn,
+} from "../../lang/trace/shape.ts";
 import type { Trace } from "../../lang/trace/trace.ts";
 import { formatted } from "../../lang/trace/units.ts";
 import { BOUND_VALUE, type Markup, readMarkup } from "./markup.ts";
@@ -32,9 +41,15 @@ const TEXTS = /^(text|title|subtitle|description|note|label|labels|category|trig
 
 /** The words that name a component's figure. */
 export const labelOf = ({ props }: Element): string =>
-  [props.label, props.category, props.note]
-    .flatMap((prop) => valuesIn(prop).flatMap(({ written = [] }) => written))
-    .join(" ");
+  [props.label, props.category].flatMap((prop) => valuesIn(prop).flatMap(({ written = [] }) => written)).join(" ");
+
+/** The lists that a table or chart lays side by side, row for row. */
+export function listsOf({ props }: Element): Traced[] {
+  const parts = [...elementsIn(props.series), ...elementsIn(props.columns)].map(
+    (part) => part.props.values ?? part.props.data,
+  );
+  return [props.labels, props.labels && props.values, ...parts].filter((list) => list !== undefined);
+}
 
 export function readScreen(trace: Trace, problems: LangProblem[]): Screen {
   const reportOn: Screen["reportOn"] =

@@ -1,6 +1,6 @@
 import type { ReadResult } from "../../contract/read.ts";
 import { describe, type Origin } from "../../lang/trace/shape.ts";
-import type { Screen } from "./screen.ts";
+import { listsOf, type Screen } from "./screen.ts";
 
 const NAMES = {
   total: "a count",
@@ -25,7 +25,7 @@ export function checkAggregates({ shown, reportOn }: Screen, runs: readonly Read
       if (truncated && via !== "total") {
         return [
           `It shows ${NAMES[via]} over ${query}, which gives ${rows.length} of ${total ?? "many more"} rows.`,
-          `Compute it in SQL${via === "Count" ? `, or use ${query}.total` : ""}.`,
+          `Compute it in SQL.${via === "Count" ? ` ${query}.total counts all that the query matched, and the host itself says how many of them are shown.` : ""}`,
         ];
       }
     }
@@ -58,6 +58,44 @@ export function checkUnits({ shown, reportOn }: Screen): void {
       refuse(
         "is in minor units, such as cents, and would be read as whole ones",
         "Convert it in SQL with major(amount, currency), or divide by 100.0 when the currency is unknown.",
+      );
+    }
+  }
+}
+
+/** Refuses words that were meant to be filled in, and lists that are paired up in different orders. */
+export function checkAssembly({ shown, canvases, trace, reportOn }: Screen, results: readonly ReadResult[]): void {
+  // A column's name, or a value that is filtered by, may really hold braces.
+  const fromData = JSON.stringify(results.map(({ binding, columns }) => [binding, columns]));
+  const texts = [
+    ...shown.flatMap(({ element, value }) =>
+      value.origins.length > 0 && value.fixed ? [] : (value.written ?? []).map((text) => ({ element, text })),
+    ),
+    ...canvases.flatMap(({ element, markup }) => markup.lines.map((text) => ({ element, text }))),
+  ];
+  for (const { element, text } of texts) {
+    const [hole] = /(?:\$\{|\{\{) ?[$a-z_][\w$]*(?:[.[][^{}]{1,60})? ?\}\}?/i.exec(String(text)) ?? [];
+    if (hole && !fromData.includes(hole))
+      reportOn(element)(
+        "parse",
+        `${hole} would be shown as it is.`,
+        'Join text with +, as in "Top: " + q.rows[0].name. Only the template of Html has {{…}}.',
+      );
+  }
+  for (const element of trace.elements) {
+    const lists = listsOf(element).flatMap((traced) =>
+      traced.length === 1 && traced[0]?.kind === "list" && traced[0].origins.length > 0 ? traced[0] : [],
+    );
+    const [first] = lists;
+    if (
+      lists.some(
+        ({ origins, sortedBy }) => origins[0]?.query === first?.origins[0]?.query && sortedBy !== first?.sortedBy,
+      )
+    ) {
+      reportOn(element)(
+        "bad_arguments",
+        `The lists of ${element.name} are in different orders, so their rows would not match.`,
+        "Sort once, in SQL or in a statement of its own, and take every list from that.",
       );
     }
   }

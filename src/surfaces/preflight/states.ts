@@ -1,8 +1,10 @@
 import {
   type ActionStep,
   type ElementNode,
+  type EvaluationContext,
   evaluate,
   evaluateRoot,
+  isReactiveAssign,
   type OpenUIError,
   type ParseResult,
 } from "#openui/core";
@@ -15,7 +17,7 @@ const MOST_FOR_ONE_VARIABLE = 3;
 /** Enough rows to draw everything once. */
 const ROWS = 2;
 
-/** Evaluates the program as a browser would, and gives what went wrong and the states that its buttons lead to. */
+/** Evaluates the program as a browser would, and gives what went wrong and the states that its controls lead to. */
 export function evaluateHeadlessly(
   parsed: ParseResult,
   state: State,
@@ -30,24 +32,35 @@ export function evaluateHeadlessly(
 
   const next = new Map<string, State>();
   const tried = new Map<string, number>();
-  for (const steps of plansIn(root)) {
-    const sets = steps.filter((step) => step.type === "set");
-    const variables = sets.map(({ target }) => target).join();
+  for (const change of changesIn(root, state, ctx)) {
+    const variables = Object.keys(change).join();
     const count = tried.get(variables) ?? 0;
-    if (sets.length === 0 || count >= MOST_FOR_ONE_VARIABLE || next.size >= MOST_STATES) continue;
-    const after = {
-      ...state,
-      ...Object.fromEntries(sets.map(({ target, valueAST }) => [target, evaluate(valueAST, ctx)])),
-    };
+    if (variables === "" || count >= MOST_FOR_ONE_VARIABLE || next.size >= MOST_STATES) continue;
     tried.set(variables, count + 1);
-    next.set(JSON.stringify(after), after);
+    next.set(JSON.stringify(change), { ...state, ...change });
   }
   return { errors, next: [...next.values()] };
 }
 
-function plansIn(node: unknown): ActionStep[][] {
-  if (Array.isArray(node)) return node.flatMap(plansIn);
+/** What each button sets, and for each Select its first other choice. */
+function changesIn(node: unknown, state: State, ctx: EvaluationContext): State[] {
+  if (Array.isArray(node)) return node.flatMap((child) => changesIn(child, state, ctx));
   const { type, typeName, props } = Object(node) as ElementNode;
   if (type !== "element") return [];
-  return typeName === "Button" ? [Object(props.action).steps ?? []] : Object.values(props).flatMap(plansIn);
+  if (typeName === "Button") {
+    const steps: ActionStep[] = Object(props.action).steps ?? [];
+    return [
+      Object.fromEntries(
+        steps.flatMap((step) => (step.type === "set" ? [[step.target, evaluate(step.valueAST, ctx)]] : [])),
+      ),
+    ];
+  }
+  if (typeName !== "Select" || !isReactiveAssign(props.value))
+    return Object.values(props).flatMap((prop) => changesIn(prop, state, ctx));
+  const { target } = props.value;
+  const other = [props.items]
+    .flat(8)
+    .map((item) => Object(item).props?.value)
+    .find((value) => value !== undefined && value !== state[target]);
+  return other === undefined ? [] : [{ [target]: other }];
 }

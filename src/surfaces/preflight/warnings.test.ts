@@ -71,6 +71,13 @@ test("a fixed date is warned of in a saved app, unless the reader can change it"
   ).toEqual([]);
 });
 
+test("a number that is per hundred already is warned of when shown as a percentage", async () => {
+  const { warned } = await open();
+  const share = (factor) =>
+    `root = Metric("Share", q.rows[0].share, "percent")\n${query("q", `SELECT ${factor} * avg(customer = 7) AS share FROM shop.orders`)}`;
+  expect([await warned(share(100)), await warned(share(1))]).toEqual([["percent_scale"], []]);
+});
+
 test("a screen with no Query, an idle field, an unused part and a stale source are each named", async () => {
   const { warned, folder } = await open();
   expect(await warned('root = Stack([Input("name")])\nlost = Tag("x")')).toEqual(["no_query", "idle_field", "unused"]);

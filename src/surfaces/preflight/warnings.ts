@@ -33,6 +33,18 @@ export function warningsOf(screen: Screen, results: ReadonlyMap<string, ReadResu
       warn("fixed_date", `${name} is tied to ${date}, and will not move on with the calendar.`);
   }
 
+  for (const { origins } of screen.shown.map(({ value }) => value).filter(({ percentOfColumn }) => percentOfColumn)) {
+    const [{ query = "", field = "" } = {}] = origins;
+    const sizes =
+      results.get(query)?.rows.flatMap((row) => (typeof row[field] === "number" ? Math.abs(row[field]) : [])) ?? [];
+    if (sizes.filter((size) => size > 1.5).length > sizes.length / 2) {
+      warn(
+        "percent_scale",
+        `${query}.rows.${field} is shown as a percentage of a fraction, so ${sizes[0]} shows as ${Math.round((sizes[0] ?? 0) * 100)}%. If it is per hundred already, divide it by 100.`,
+      );
+    }
+  }
+
   const inForms = new Set(
     trace.elements.flatMap(({ props }) => elementsIn(props.fields)).flatMap(({ props }) => elementsIn(props.input)),
   );

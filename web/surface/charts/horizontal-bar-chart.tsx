@@ -77,7 +77,7 @@ function plot(
   const bottom = top + pitch * count;
   const height = bottom + 24 + (titles.bottom ? TITLE_HEIGHT : 0);
 
-  const scale = niceScale(data.extents, Math.max(2, Math.floor((right - left) / 100)), true);
+  const scale = niceScale(data.extents, Math.max(2, Math.floor((right - left) / 60)), true);
   const x = (value: number): number => left + scale.share(value) * (right - left);
   const rowTop = (row: number): number => top + row * pitch;
   const textY = (row: number): number => rowTop(row) + (above ? 12 : pitch / 2);
