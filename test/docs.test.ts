@@ -10,14 +10,28 @@ import { COMPONENTS } from "../src/lang/components.ts";
 import { VERB_LIST } from "../src/verbs/verbs.ts";
 import { openTestApp } from "./support/test-app.ts";
 
-const pages = ["README.md", ...readdirSync("docs").filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  ...readdirSync("docs")
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 const read = (page) => readFileSync(page, "utf8");
-const table = (heads, rows) => [heads, heads.map(() => "---"), ...rows].map((cells) => `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`).join("\n");
+const table = (heads, rows) =>
+  [heads, heads.map(() => "---"), ...rows]
+    .map((cells) => `| ${cells.map((cell) => String(cell).replaceAll("|", "\\|")).join(" | ")} |`)
+    .join("\n");
 const code = (text) => `\`${text}\``;
 
 function reference() {
-  const leaves = (command, path) => (command.commands.length > 0 ? command.commands.flatMap((child) => leaves(child, [...path, child.name()])) : [{ command, path }]);
-  const commands = leaves(buildProgram(() => {}), []).map(({ command, path }) => [
+  const leaves = (command, path) =>
+    command.commands.length > 0
+      ? command.commands.flatMap((child) => leaves(child, [...path, child.name()]))
+      : [{ command, path }];
+  const commands = leaves(
+    buildProgram(() => {}),
+    [],
+  ).map(({ command, path }) => [
     code(`${path.join(" ")} ${command.usage().replace("[options]", "").trim()}`.trim()),
     command.description(),
     command.options.map(({ flags, description }) => `${code(flags)}: ${description}`).join("<br>"),
@@ -26,7 +40,9 @@ function reference() {
     code(name),
     summary,
     Object.keys(API[name].input.shape).map(code).join(", "),
-    Object.keys(API[name].output.shape ?? { events: 0 }).map(code).join(", "),
+    Object.keys(API[name].output.shape ?? { events: 0 })
+      .map(code)
+      .join(", "),
     grant,
   ]);
   const defaults = Limits.parse({});
@@ -58,7 +74,14 @@ ${componentLines(Object.keys(COMPONENTS)).join("\n")}
 
 Raise one in Settings, or with \`snappy-os settings set --limits '{"sqlSeconds": 30}'\`.
 
-${table(["Limit", "What it bounds", "Default"], Object.entries(Limits.shape).map(([name, { description }]) => [code(name), description, defaults[name].toLocaleString("en-US")]))}
+${table(
+  ["Limit", "What it bounds", "Default"],
+  Object.entries(Limits.shape).map(([name, { description }]) => [
+    code(name),
+    description,
+    defaults[name].toLocaleString("en-US"),
+  ]),
+)}
 `;
 }
 
@@ -67,13 +90,15 @@ test("the reference is what the verbs, components and limits declare", async () 
 });
 
 test("every error code, with its exit code, and every preflight code is documented", () => {
-  for (const [name, exit] of Object.entries(EXIT_CODES)) expect(read("docs/errors.md")).toContain(`| \`${name}\` | ${exit} |`);
+  for (const [name, exit] of Object.entries(EXIT_CODES))
+    expect(read("docs/errors.md")).toContain(`| \`${name}\` | ${exit} |`);
   for (const name of PreflightCode.options) expect(read("docs/preflight.md")).toContain(`| \`${name}\` |`);
 });
 
 test("every link leads to a file, and the README lists every page", () => {
   for (const page of pages) {
-    for (const [, target] of read(page).matchAll(/\]\((?!https?:)([^)#]+)/g)) expect(existsSync(join(dirname(page), target)), `${page}: ${target}`).toBe(true);
+    for (const [, target] of read(page).matchAll(/\]\((?!https?:)([^)#]+)/g))
+      expect(existsSync(join(dirname(page), target)), `${page}: ${target}`).toBe(true);
     if (page !== "README.md") expect(read("README.md")).toContain(`(${page})`);
   }
 });
@@ -82,7 +107,9 @@ test("every command in the docs is one that the command line takes", () => {
   const examples = pages.flatMap((page) => [...read(page).matchAll(/^ *\$ snappy-os (.*)$/gm)].map(([, line]) => line));
   expect(examples.length).toBeGreaterThan(10);
   for (const example of examples) {
-    const words = [...example.replace(/ +(#|\|) .*/, "").matchAll(/"((?:[^"\\]|\\.)*)"|'([^']*)'|(\S+)/g)].map(([, a, b, c]) => a ?? b ?? c);
+    const words = [...example.replace(/ +(#|\|) .*/, "").matchAll(/"((?:[^"\\]|\\.)*)"|'([^']*)'|(\S+)/g)].map(
+      ([, a, b, c]) => a ?? b ?? c,
+    );
     expect(() => buildProgram(() => {}).parse(words, { from: "user" }), example).not.toThrow();
   }
 });
