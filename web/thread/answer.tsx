@@ -39,7 +39,7 @@ export function Answer({ message, running, onAsk, onRetry }: Props): ReactElemen
       return (
         <Fragment key={position}>
           {/* Its room is kept, so that the screen does not move when the turn ends. */}
-          {ledger || <div className="account" />}
+          {ledger || <div className="account-room" />}
           <Screen part={part} verdict={verdict} onAsk={onAsk} />
         </Fragment>
       );
