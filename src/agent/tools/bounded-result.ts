@@ -44,7 +44,7 @@ export function boundedResult(result: ReadResult, limits: Limits): BoundedResult
   const joins =
     result.joins &&
     fitting(
-      result.joins.map(({ sentence }) => sentence),
+      result.joins.map(({ sentence }) => `Before any filter, ${sentence}`),
       limits.modelBytes / 6,
     );
   const warnings = result.warnings && fitting(result.warnings, limits.modelBytes / 3);

@@ -57,7 +57,7 @@ test("the model sees how a join matched, its warnings, and what to do with each 
     operations: [
       {
         columns: ["currency text", "spent integer (minor:@currency)"],
-        joins: ["2 of 2 shop.items rows match shop.orders on order_id = id"],
+        joins: ["Before any filter, 2 of 2 shop.items rows match shop.orders on order_id = id"],
         warnings: [{ code: "join_multiplies" }],
       },
     ],
