@@ -32,14 +32,15 @@ const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
   ["minute", 60_000],
 ];
 
+export const isNull = (value: unknown): boolean => value === null || value === undefined;
+
 /** A value as text, with nothing added. */
 export function plainText(value: unknown): string {
-  if (value === null || value === undefined) return "";
+  if (isNull(value)) return "";
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
-const isMissing = (value: unknown): boolean =>
-  value === null || value === undefined || value === "" || Number.isNaN(value);
+const isMissing = (value: unknown): boolean => isNull(value) || value === "" || Number.isNaN(value);
 
 /** Integers beyond 2^53 travel as strings, and stay exact here. */
 function numeric(value: unknown): number | bigint | undefined {

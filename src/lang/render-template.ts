@@ -1,4 +1,4 @@
-import { type Formats, MISSING, plainText } from "./formats.ts";
+import { type Formats, isNull, MISSING, plainText } from "./formats.ts";
 import { HtmlWriter } from "./html-writer.ts";
 import type { Block, Expr, HelperName, PathExpr, TemplateNode } from "./template.ts";
 import { isWithheld, LOADING, type Withheld } from "./withheld.ts";
@@ -144,7 +144,6 @@ export function renderTemplate(
   return { html: out.html, cut };
 }
 
-const isNull = (value: unknown): boolean => value === null || value === undefined;
 const truthy = (value: unknown): boolean => (Array.isArray(value) ? value.length > 0 : Boolean(value));
 const isNumeric = (value: unknown): boolean => typeof value === "number" || NUMBER.test(plainText(value));
 

@@ -1,9 +1,8 @@
 import { type ASTNode, type EvaluationContext, isElementNode, type Library } from "#openui/core";
-import { plainText } from "./formats.ts";
+import { isNull, plainText } from "./formats.ts";
 
 type Fn = (...args: unknown[]) => unknown;
 
-const isNull = (value: unknown): boolean => value === null || value === undefined;
 const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 function toNumber(value: unknown): number | null {

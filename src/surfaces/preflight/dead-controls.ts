@@ -113,11 +113,7 @@ function checkMounts({ trace, canvases, reportOn }: Screen): void {
     });
 
     for (const slot of slots) {
-      if (
-        !mounts.some(({ names }) =>
-          names.some((name) => mayMatch(name, slot) || (!name.whole && !slot.whole && slot.start === "")),
-        )
-      ) {
+      if (!mounts.some(({ names }) => names.some((name) => mayMatch(name, slot)))) {
         refuse(
           `The slot "${slot.start}" has no mount.`,
           `Pass HtmlMount("${slot.start}", […]) in the third argument of Html, or remove the slot.`,
@@ -131,11 +127,7 @@ function checkMounts({ trace, canvases, reportOn }: Screen): void {
     }
     for (const { mount, names } of mounts) {
       placed.add(mount);
-      if (
-        !names.some((name) =>
-          slots.some((slot) => mayMatch(name, slot) || (!name.whole && !slot.whole && slot.start === "")),
-        )
-      ) {
+      if (!names.some((name) => slots.some((slot) => mayMatch(name, slot)))) {
         refuse(
           `The mount "${names[0]?.start}" has no slot, so it would be invisible.`,
           `Put <div data-openui-mount='${names[0]?.start}'></div> in the template.`,
