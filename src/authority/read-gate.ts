@@ -19,7 +19,7 @@ import { notDrillable } from "../mirror/analysis/drill.ts";
 import { missingTable } from "../mirror/sandbox/explain-fault.ts";
 import { type Sandbox, type Scope, type Selection, sourcesNamed } from "../mirror/sandbox/sandbox.ts";
 import type { Definitions } from "../sources/definitions.ts";
-import { type Operation, operationsOf, sourceOfHandle } from "../sources/handles.ts";
+import { type TableOperation as Operation, operationsOf, sourceOfHandle } from "../sources/handles.ts";
 import { tableSelect } from "../sources/handles-sql.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { Workspace } from "../workspace/workspace.ts";

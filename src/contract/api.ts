@@ -4,9 +4,11 @@ import { Grant, GrantMode, Receipt } from "./authority.ts";
 import { Definition, DefinitionKey, DefinitionRequest } from "./definition.ts";
 import { Outline, OutlineChoices } from "./explore.ts";
 import { Problem, Warning } from "./problem.ts";
+import { AuthScheme, Credential, Interval, Question, Scope } from "./profile.ts";
 import { Args, Binding, Drill, ReadResult, SearchArgs, SqlArgs } from "./read.ts";
+import { CatalogueEntry, Check, Setup } from "./remote.ts";
 import { Limits, ModelChoice, Settings } from "./settings.ts";
-import { ConnectRequest, OperationSummary, Source, Table } from "./source.ts";
+import { ConnectRequest, OperationSummary, Source, Table, VariableName } from "./source.ts";
 import { App, Paint, Surface } from "./surface.ts";
 import { Account, type Message, Thread, Verdict } from "./thread.ts";
 
@@ -62,7 +64,55 @@ export const API = {
   operations: { input: bySlug, output: output({ operations: z.array(OperationSummary) }) },
   tools: {
     input: input({ words }),
-    output: output({ results: z.array(OperationSummary.extend({ rows: z.int(), columns: z.array(z.string()) })) }),
+    output: output({
+      results: z.array(
+        OperationSummary.extend({
+          /** Of a table's handle. */
+          rows: z.int().optional(),
+          columns: z.array(z.string()),
+          /** Of an API's operation: its arguments, as one line. */
+          args: z.string().optional(),
+        }),
+      ),
+    }),
+  },
+
+  catalogue: { input: input({}), output: output({ entries: z.array(CatalogueEntry) }) },
+  /**
+   * Tries a credential and keeps it. When the provider's own page must be visited, `url` is that page, and the source
+   * changes once the person comes back from it; with `wait`, the call ends only then.
+   */
+  signin: {
+    input: bySlug.extend({
+      ...Credential.shape,
+      tokenEnv: VariableName.optional(),
+      wait: z.boolean().optional(),
+    }),
+    output: output({ source: Source, url: z.string().optional() }),
+  },
+  "profile.show": { input: bySlug, output: Setup },
+  /** Changes the named parts and keeps the rest, comments included. Null removes a part. `text` replaces it all. */
+  "profile.set": {
+    input: bySlug.extend({
+      sync: z.array(z.string()).nullable().optional(),
+      every: Interval.nullable().optional(),
+      scope: Scope.nullable().optional(),
+      auth: AuthScheme.nullable().optional(),
+      baseUrl: ConnectRequest.shape.baseUrl,
+      text: z.string().optional(),
+    }),
+    output: Setup,
+  },
+  /** With no slug, every source. A failed check makes it `partial`, with the checks beside the error. */
+  doctor: { input: bySlug.partial(), output: output({ checks: z.array(Check) }) },
+  /** Asks the model for an insight and compound questions, and keeps those that run against the mirror. */
+  propose: {
+    input: bySlug,
+    output: output({
+      insight: z.string(),
+      kept: z.array(Question.extend({ handle: z.string(), rows: z.int().nullable() })),
+      dropped: z.array(z.object({ name: z.string(), reason: z.string() })),
+    }),
   },
 
   "definitions.list": { input: bySlug.partial(), output: output({ definitions: z.array(Definition) }) },

@@ -25,6 +25,8 @@ export const EXIT_CODES = {
   forbidden: 4,
   not_granted: 4,
   needs_terminal: 4,
+  auth_expired: 4,
+  no_credential: 4,
   model_auth: 4,
   source_error: 5,
   model_unreachable: 5,

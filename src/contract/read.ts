@@ -85,6 +85,8 @@ export const ReadResult = z.object({
   complete: z.boolean(),
   asOf: z.string().nullable(),
   sources: z.array(TableState),
+  /** For a handle of a remote source: whether the source itself answered, or its mirror. */
+  served: z.enum(["live", "mirror"]).optional(),
   binding: Binding,
   receipt: z.string(),
   warnings: z.array(Warning).optional(),

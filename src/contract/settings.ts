@@ -26,6 +26,10 @@ export const Limits = z.object({
   fileBytes: limit(2048 * MB, "Bytes in a file"),
   fileColumns: limit(1_900, "Columns in a file"),
   jsonDepth: limit(200, "Nesting depth of a JSON file"),
+  descriptionBytes: limit(100 * MB, "Bytes in an API description"),
+  pageBytes: limit(50 * MB, "Bytes in one page of an API's reply"),
+  apiSeconds: limit(30, "Seconds for one request to an API", 1, DAY),
+  rateWaitSeconds: limit(120, "Seconds that a sync waits at one rate limit", 1, DAY),
   requestBytes: limit(MB, "Bytes in a request, uploads aside", 16 * KB),
 });
 export type Limits = z.infer<typeof Limits>;

@@ -35,7 +35,7 @@ export type Column = z.infer<typeof Column>;
 export const Table = z.object({
   name: z.string(),
   rows: z.int(),
-  /** When these rows were taken from the source. Null when no import of this table has succeeded. */
+  /** When these rows were taken from the source. Null when the mirror holds none: no import or sync has succeeded. */
   asOf: z.string().nullable(),
   complete: z.boolean(),
   state: DataState,
@@ -46,6 +46,10 @@ export const Table = z.object({
   warnings: z.array(Warning),
   /** The rows are those of a database's view, so nothing can be written to it. */
   view: z.boolean().optional(),
+  /** It is read where it is and has no mirror, so `rows` is the server's estimate and `sql` cannot name it. */
+  inPlace: z.boolean().optional(),
+  /** The arguments and parameters that its sync was confined to. */
+  scope: z.record(z.string(), z.unknown()).optional(),
   /** Why the last refresh failed. */
   problem: Problem.optional(),
 });
@@ -54,17 +58,29 @@ export type Table = z.infer<typeof Table>;
 export const Progress = z.object({ table: z.string(), rows: z.int(), fraction: z.number().nullable() });
 export type Progress = z.infer<typeof Progress>;
 
+/** What a source that is reached over a network has beside its tables. */
+export const Remote = z.object({
+  title: z.string(),
+  /** How many handles it has of its own, beside those of its tables. */
+  operations: z.int(),
+  /** Its schedule. With one, reads are served from the mirror first. */
+  every: z.string().optional(),
+  /** Written by the model. */
+  insight: z.string().optional(),
+});
+
 export const Source = z.object({
   slug: z.string(),
   kind: z.string(),
   state: DataState,
-  /** Where the data comes from, for people: a path, or the names of dropped files. */
+  /** Where the data comes from, for people: a path, an address, or the names of dropped files. */
   location: z.string(),
   writable: z.boolean(),
   /** Present on sample sources. */
   credit: z.string().optional(),
   tables: z.array(Table),
-  /** Why its mirror cannot be read. It then lists no tables. */
+  remote: Remote.optional(),
+  /** What is wrong with it as a whole: its credential, its profile, or its mirror, in which case it lists no tables. */
   problem: Problem.optional(),
   /** What it holds that was not imported. */
   warnings: z.array(Warning).optional(),
@@ -73,13 +89,25 @@ export const Source = z.object({
 });
 export type Source = z.infer<typeof Source>;
 
+export const VariableName = z
+  .string()
+  .regex(/^[A-Za-z_]\w{0,99}$/, "Give the name of an environment variable, not its value");
+
 export const ConnectRequest = z.strictObject({
-  /** A file or folder on this machine. Give this or `uploads`. */
+  /** A file or folder on this machine, or a URL. Give this, `uploads` or `catalogue`. */
   path: z.string().min(1).optional(),
   /** Ids of uploaded files. */
   uploads: z.array(z.string()).min(1).optional(),
   /** Defaults to a free slug made from the file's name. Naming an existing source adds the files to it. */
   name: Slug.optional(),
+  /** The id of a catalogue entry. With a `path` too, the description is read from there. */
+  catalogue: z.string().optional(),
+  /** Where the API is, when its description does not say or says otherwise. */
+  baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+  /** The environment variable that holds the token, or a database's password. */
+  tokenEnv: VariableName.optional(),
+  /** The token itself, for a description that cannot be read without it. It is kept with the secrets. */
+  token: z.string().trim().min(1).optional(),
   writable: z.boolean().optional(),
   encoding: z.string().optional(),
   /** An existing table of the source whose rows this file replaces, or extends with `append`. */
@@ -93,12 +121,15 @@ export const ConnectRequest = z.strictObject({
 export type ConnectRequest = z.infer<typeof ConnectRequest>;
 
 export const Effect = z.enum(["read", "write", "destructive"]);
+export type Effect = z.infer<typeof Effect>;
 
 export const OperationSummary = z.object({
   handle: z.string(),
   effect: Effect,
   summary: z.string(),
   source: z.string(),
-  table: z.string(),
+  table: z.string().optional(),
+  method: z.string().optional(),
+  path: z.string().optional(),
 });
 export type OperationSummary = z.infer<typeof OperationSummary>;

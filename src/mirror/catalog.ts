@@ -37,6 +37,10 @@ export type TableRecord = {
   version: string;
   warnings: Warning[];
   view?: boolean;
+  /** The source has rows that this table lacks, or may have: a walk was cut short. */
+  partial?: boolean;
+  /** The arguments and parameters that its sync was confined to. */
+  scope?: Record<string, unknown>;
   problem?: Problem;
   /** Absent once rows have been appended: from then on the table follows no file. */
   origin?: Origin;

@@ -1,4 +1,4 @@
-import type { Operation } from "./handles.ts";
+import type { TableOperation as Operation } from "./handles.ts";
 
 export const stems = (text: string): string[] =>
   text

@@ -2,12 +2,12 @@ import { choicesHint } from "../contract/nearest.ts";
 import { fail, type Outcome, ok } from "../contract/outcome.ts";
 import type { SqlArgs, TableArgs } from "../contract/read.ts";
 import { quoteName, tableName } from "../contract/sql-text.ts";
-import type { Operation } from "./handles.ts";
+import type { TableOperation } from "./handles.ts";
 
 const OPERATORS: Record<string, string> = { ne: "IS NOT", gt: ">", gte: ">=", lt: "<", lte: "<=" };
 
 /** The SELECT that a table's read handle stands for. Names are quoted and values are bound. */
-export function tableSelect({ source, table, shape }: Operation, args: TableArgs): Outcome<SqlArgs> {
+export function tableSelect({ source, table, shape }: TableOperation, args: TableArgs): Outcome<SqlArgs> {
   const columns = shape.columns.map(({ name }) => name);
   const order = [args.orderBy ?? []].flat().map((term) => {
     const [, name = term, direction = "asc"] = (columns.includes(term) ? null : /^(.*) (asc|desc)$/is.exec(term)) ?? [];

@@ -1,18 +1,31 @@
 import { z } from "zod";
+import type { Question } from "../contract/profile.ts";
 import { TableArgs } from "../contract/read.ts";
-import type { OperationSummary, Source, Table } from "../contract/source.ts";
+import type { Column, OperationSummary, Source, Table } from "../contract/source.ts";
 import type { Db } from "../workspace/database.ts";
+import type { RemoteOperation } from "./remote/kind.ts";
 
 const EFFECTS = { read: "read", insert: "write", update: "write", delete: "destructive" } as const;
 type Action = keyof typeof EFFECTS;
 
-export type Operation = OperationSummary & { action: Action; shape: Table };
+export type TableOperation = OperationSummary & { action: Action; table: string; shape: Table };
+/** One of a remote source's own operations. */
+export type CallOperation = OperationSummary & { action: "call"; remote: RemoteOperation };
+/** Named SQL over a remote source's mirror. */
+export type QuestionOperation = OperationSummary & { action: "question"; question: Question };
+export type Operation = TableOperation | CallOperation | QuestionOperation;
+
+/** The fields that it serves, as far as they are known without running it. */
+export function columnsOf(operation: Operation): Column[] {
+  if (operation.action === "question") return [];
+  return operation.action === "call" ? operation.remote.columns : operation.shape.columns;
+}
 
 /** A slug has no underscore, so a handle says whose it is even when it does not exist. */
 export const sourceOfHandle = (handle: string): string => handle.split("_")[0] ?? "";
 
 /** A source's operations. A handle is stored when it is first assigned, so a later clash never renames it. */
-export function operationsOf(db: Db, source: Source): Operation[] {
+export function operationsOf(db: Db, source: Source): TableOperation[] {
   const wanted = (Object.keys(EFFECTS) as Action[]).flatMap((action) =>
     source.tables.filter((table) => offers(source, table, action)).map((table) => ({ action, table })),
   );
@@ -68,7 +81,7 @@ function summarise(action: Action, table: string, key: string): string {
   }[action];
 }
 
-export function argumentsOf({ action, shape }: Operation): z.ZodType {
+export function argumentsOf({ action, shape }: TableOperation): z.ZodType {
   const keyValue = z.union([z.string(), z.number(), z.boolean()]);
   const key = z.strictObject(Object.fromEntries(shape.primaryKey.map((name) => [name, keyValue])));
   const values = z

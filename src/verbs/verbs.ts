@@ -13,7 +13,7 @@ import { threadVerbs } from "./thread-verbs.ts";
 import type { CallContext, Rooms, Verb, Verbs } from "./verb.ts";
 import { workspaceVerbs } from "./workspace-verbs.ts";
 
-const VERBS: Verbs<VerbName> = {
+const VERBS = {
   ...workspaceVerbs,
   ...sourceVerbs,
   ...sampleVerbs,
@@ -23,7 +23,7 @@ const VERBS: Verbs<VerbName> = {
   ...proofVerbs,
   ...threadVerbs,
   ...authorityVerbs,
-};
+} as Verbs<VerbName>;
 
 /** The one list from which routes, commands and the reference come. */
 export const VERB_LIST = Object.entries(VERBS) as [VerbName, Verb][];

@@ -4,7 +4,7 @@ import { validate } from "../../contract/validate.ts";
 import { callsTo, constantText, type Program } from "../../lang/program.ts";
 import { literalOf, type Traced } from "../../lang/trace/shape.ts";
 import type { Trace } from "../../lang/trace/trace.ts";
-import { argumentsOf, type Operation } from "../../sources/handles.ts";
+import { argumentsOf, type TableOperation as Operation } from "../../sources/handles.ts";
 import { asLangProblem } from "./problems.ts";
 
 /** Checks the handle and arguments of each Mutation and @Stage. Nothing is run. */

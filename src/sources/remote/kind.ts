@@ -1,0 +1,152 @@
+import type { JsonSchema } from "../../contract/json-schema.ts";
+import type { Outcome } from "../../contract/outcome.ts";
+import type { Problem, Warning } from "../../contract/problem.ts";
+import type { AuthScheme, Path, Profile } from "../../contract/profile.ts";
+import type { Args, ReadResult, Row, TableArgs } from "../../contract/read.ts";
+import type { Check } from "../../contract/remote.ts";
+import type { Column, ConnectRequest, Effect } from "../../contract/source.ts";
+import type { Incoming } from "../../mirror/incoming.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Credentials } from "./credentials.ts";
+
+/** A kind of source that is reached over a network. It speaks one protocol; mirrors, state and grants are the core's. */
+export type RemoteKind = {
+  name: string;
+  /** Whether this URL, or this existing file, is of this kind. Cheap. The first kind in the list to say so gets it. */
+  claims(target: string): boolean;
+  /** A name for the source, when the person gave none. */
+  titleOf(target: string): string;
+  /**
+   * Learns what the source offers, and keeps that in `host.folder`. Connecting again keeps every name that was given
+   * out. A failure leaves the folder as it was.
+   */
+  connect(host: Host, request: ConnectRequest & { path: string }, profile: Profile): Promise<Outcome<Connected>>;
+  /** Reads `host.folder`, and reaches no network. It is called again whenever a file there changes. */
+  open(host: Host, profile: Profile): Outcome<Connection>;
+};
+
+export type Host = {
+  slug: string;
+  /** `connectors/<slug>/`. It exists. */
+  folder: string;
+  workspace: Workspace;
+  credentials: Credentials;
+  /**
+   * Says that the source refused the credential for good, or with nothing, that it accepted it. Cheap when that is no
+   * news. An unset variable is this process's own fault, and is not reported.
+   */
+  reportAuth(problem?: Problem): void;
+};
+
+/** `location` is for people, and holds no secret. `profile` has what connecting found out, such as the way to sign in. */
+export type Connected = { location: string; profile?: Profile; warnings?: Warning[] };
+
+export type Connection = {
+  title: string;
+  baseUrl?: string;
+  /** The way of signing in that is in force, then the others that the source declares. */
+  auth?: [AuthScheme, ...AuthScheme[]];
+  operations: readonly RemoteOperation[];
+  /** All that could be mirrored. */
+  tables: readonly RemoteTable[];
+  /** Runs a read operation, whose arguments the core has checked against its `input`. Never changes the source. */
+  read(operation: string, args: Args, options: ReadOptions): Promise<Outcome<LiveRows>>;
+  /** Whether the source answers and takes the credential. It only reads. */
+  probe(signal?: AbortSignal): Promise<Omit<Check, "source">[]>;
+  close(): Promise<void>;
+};
+
+export type ReadOptions = { limit: number; signal?: AbortSignal };
+export type LiveRows = Pick<ReadResult, "rows" | "columns" | "total" | "truncated" | "limited" | "warnings"> & {
+  /** The tables that were read, where the operation alone does not say. */
+  tables?: string[];
+};
+
+export type RemoteOperation = {
+  /** Its handle, without the source's name. */
+  name: string;
+  effect: Effect;
+  summary: string;
+  description?: string;
+  tags?: string[];
+  method?: string;
+  path?: string;
+  /** An object with a property for each argument. */
+  input: JsonSchema;
+  /** The fields of its rows, as far as they are known in advance. */
+  columns: Column[];
+  /** It gives a list, not one thing. */
+  many: boolean;
+  /** The table whose rows it lists, reads or changes. */
+  table?: string;
+  /** The arguments that choose a page or its size. */
+  pagingArgs?: string[];
+  /** Its argument `sql` is a statement in this dialect. */
+  dialect?: string;
+};
+
+type TableBase = {
+  name: string;
+  summary: string;
+  /** As far as they are known in advance. Rows may bring more. */
+  columns: Column[];
+  /** The fields that tell one row from another under the same parent. Empty when none is known. */
+  key: string[];
+  /** Mirrored unless the profile chooses otherwise. */
+  usual: boolean;
+};
+
+/** A table that is taken whole each time. */
+export type SnapshotTable = TableBase & {
+  feed: "snapshot";
+  /** `done` frees whatever the snapshot holds. */
+  snapshot(signal: AbortSignal): Promise<Outcome<{ incoming: Incoming; done?(): void | Promise<void> }>>;
+  /** Present when the table can be read where it is, mirrored or not. `rows` is an estimate. */
+  inPlace?: { rows: number; view: boolean; select(args: TableArgs, options: ReadOptions): Promise<Outcome<LiveRows>> };
+};
+
+/** A table that is walked page by page, once for each combination of its `parameters`. */
+export type PagedTable = TableBase & {
+  feed: "pages";
+  /** The operation that lists it. */
+  list: string;
+  /** What each walk is sent, such as `state: "all"`. It is the scope of the table's rows. */
+  args: Args;
+  /** The other arguments that the list requires. A parent or the profile's scope supplies them. */
+  parameters: string[];
+  /** Each row of the parent gives these arguments, beside those that its own walk had. */
+  parent?: { table: string; params: Record<string, Path> };
+  /** A walk can be asked for only what changed. */
+  incremental: boolean;
+  maxRows?: number;
+  /** Ends after the last page, or with one failure. It may ask for the next page while the last is being stored. */
+  walk(request: WalkRequest, signal: AbortSignal): AsyncIterable<Outcome<Page>>;
+  /** Gives a listed row in full, or nothing when it has gone meanwhile. `args` are the walk's. */
+  detail?(row: Row, args: Args, signal: AbortSignal): Promise<Outcome<Row | undefined>>;
+};
+
+export type RemoteTable = SnapshotTable | PagedTable;
+
+export type WalkRequest = {
+  /** Values for the table's `parameters`. */
+  args: Args;
+  /** The `watermark` of the last complete walk. Only what changed since is wanted. */
+  since?: string;
+  /** The `resume` of the last page stored, from a walk with the same `args` and `since`. */
+  resume?: string;
+};
+
+export type Page = {
+  /** Objects. An integer beyond 2^53 is a string of digits. */
+  rows: Row[];
+  /** Rows that the source says are deleted. */
+  removed?: Row[];
+  /** Continues after this page, in any process. It holds no secret. Absent on the last page. */
+  resume?: string;
+  /** How many rows the whole walk has, when the source says. */
+  total?: number;
+  /** On the last page of a table that is `incremental`: what to give as `since` next time. */
+  watermark?: string;
+  /** On a first page: the source no longer honours `since` or `resume`, so this is a whole walk from its start. */
+  restarted?: boolean;
+};
