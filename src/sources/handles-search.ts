@@ -1,4 +1,4 @@
-import type { TableOperation as Operation } from "./handles.ts";
+import { columnsOf, type Operation } from "./handles.ts";
 
 export const stems = (text: string): string[] =>
   text
@@ -13,6 +13,8 @@ const VERBS = {
   insert: "add create insert new",
   update: "change edit update set",
   delete: "delete remove",
+  call: "",
+  question: "",
 };
 
 /** Operations that share words with the request, best first. A word counts for more the fewer operations have it. */
@@ -21,9 +23,16 @@ export function rankOperations(words: string, operations: readonly Operation[]):
     operation,
     score: 0,
     fields: [
-      { weight: 3, terms: stems(operation.table) },
+      { weight: 3, terms: stems(operation.table ?? operation.handle) },
       { weight: 2, terms: stems(operation.source) },
-      { weight: 1, terms: stems(operation.shape.columns.map(({ name }) => name).join(" ")) },
+      {
+        weight: 1,
+        terms: stems(
+          columnsOf(operation)
+            .map(({ name }) => name)
+            .join(" "),
+        ),
+      },
       { weight: 1, terms: stems(VERBS[operation.action]) },
     ],
   }));

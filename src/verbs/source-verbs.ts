@@ -3,12 +3,9 @@ import { resolve } from "node:path";
 import { choicesHint } from "../contract/nearest.ts";
 import { fail, mapOk, ok } from "../contract/outcome.ts";
 import { OperationSummary } from "../contract/source.ts";
-import { rankOperations } from "../sources/handles-search.ts";
 import type { Verbs } from "./verb.ts";
 
-const MOST_TOOLS = 20;
-
-export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" | "sync" | "operations" | "tools"> = {
+export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" | "sync" | "operations"> = {
   upload: {
     summary: "Keep a dropped file until it is connected",
     object: "source",
@@ -111,25 +108,5 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
         operations: gate.operations({ ...context, only: slug }).map((operation) => OperationSummary.parse(operation)),
       });
     },
-  },
-
-  tools: {
-    summary: "Find handles by what you want to read or do",
-    object: "source",
-    action: "search",
-    grant: "read",
-    mode: "read",
-    receipt: "none",
-    command: { usage: "tools <words...>" },
-    run: ({ gate }, { words }, context) =>
-      ok({
-        results: rankOperations(words, gate.operations(context))
-          .slice(0, MOST_TOOLS)
-          .map(({ shape, ...operation }) => ({
-            ...OperationSummary.parse(operation),
-            rows: shape.rows,
-            columns: shape.columns.map(({ name }) => name),
-          })),
-      }),
   },
 };

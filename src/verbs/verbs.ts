@@ -10,6 +10,7 @@ import { sampleVerbs } from "./sample-verbs.ts";
 import { sourceVerbs } from "./source-verbs.ts";
 import { surfaceVerbs } from "./surface-verbs.ts";
 import { threadVerbs } from "./thread-verbs.ts";
+import { toolVerbs } from "./tool-verbs.ts";
 import type { CallContext, Rooms, Verb, Verbs } from "./verb.ts";
 import { workspaceVerbs } from "./workspace-verbs.ts";
 
@@ -19,6 +20,7 @@ const VERBS = {
   ...sampleVerbs,
   ...definitionVerbs,
   ...readVerbs,
+  ...toolVerbs,
   ...surfaceVerbs,
   ...proofVerbs,
   ...threadVerbs,

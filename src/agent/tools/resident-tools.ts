@@ -2,6 +2,7 @@ import { type ToolSet, tool } from "ai";
 import { z } from "zod";
 import { COMPONENTS } from "../../lang/components.ts";
 import { toolSchema } from "../../models/tool-schema.ts";
+import { columnsOf, type Operation } from "../../sources/handles.ts";
 import { rankOperations } from "../../sources/handles-search.ts";
 import { describeColumn } from "../describe-sources.ts";
 import { componentLines } from "../prompt.ts";
@@ -31,21 +32,20 @@ export function residentTools(turn: Turn): ToolSet {
       inputSchema: toolSchema(z.object({ query: z.string() })),
       strict: false,
       execute({ query }) {
-        const operations = turn.gate.operations(turn.context);
+        const operations: Operation[] = turn.gate.operations(turn.context);
         const ranked = rankOperations(query, operations);
-        const found = (ranked.length > 0 ? ranked : operations)
-          .slice(0, MOST_RESULTS)
-          .map(({ handle, effect, summary, shape }) => {
-            const columns = fitting(shape.columns.map(describeColumn), turn.limits.modelBytes / 2);
-            return {
-              handle,
-              effect,
-              summary,
-              rows: shape.rows,
-              columns,
-              moreColumns: shape.columns.length - columns.length || undefined,
-            };
-          });
+        const found = (ranked.length > 0 ? ranked : operations).slice(0, MOST_RESULTS).map((operation) => {
+          const { handle, effect, summary } = operation;
+          const columns = fitting(columnsOf(operation).map(describeColumn), turn.limits.modelBytes / 2);
+          return {
+            handle,
+            effect,
+            summary,
+            rows: "shape" in operation ? operation.shape.rows : undefined,
+            columns,
+            moreColumns: columnsOf(operation).length - columns.length || undefined,
+          };
+        });
         const note =
           ranked.length === 0
             ? "No name matched, so these are the first handles. The handle search finds words in rows."
