@@ -7,6 +7,7 @@ import { definitionVerbs } from "./definition-verbs.ts";
 import { proofVerbs } from "./proof-verbs.ts";
 import { readVerbs } from "./read-verbs.ts";
 import { sampleVerbs } from "./sample-verbs.ts";
+import { signinVerbs } from "./signin-verbs.ts";
 import { sourceVerbs } from "./source-verbs.ts";
 import { surfaceVerbs } from "./surface-verbs.ts";
 import { threadVerbs } from "./thread-verbs.ts";
@@ -17,6 +18,7 @@ import { workspaceVerbs } from "./workspace-verbs.ts";
 const VERBS = {
   ...workspaceVerbs,
   ...sourceVerbs,
+  ...signinVerbs,
   ...sampleVerbs,
   ...definitionVerbs,
   ...readVerbs,

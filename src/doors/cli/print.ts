@@ -92,6 +92,10 @@ const PRINTERS: Printers = {
   samples: (output) => [...sourceLines(output), ...surfaceLines(output)],
   sources: sourceLines,
   sync: ({ tables }) => tableLines(tables),
+  catalogue: ({ entries }) => [
+    textTable(entries, ["id", "title", "summary"]),
+    "Connect one with snappy-os connect --catalogue <id>.",
+  ],
   disconnect: ({ slug }) => [`Removed ${slug}.`],
   operations: ({ operations }) => listing(operations, "This source has no handles.", ["handle", "effect", "summary"]),
   tools: ({ results }) => listing(results, "No handle matches those words.", ["handle", "effect", "summary"]),
