@@ -69,6 +69,7 @@ export type RemoteOperation = {
   summary: string;
   description?: string;
   tags?: string[];
+  deprecated?: boolean;
   method?: string;
   path?: string;
   /** An object with a property for each argument. */
