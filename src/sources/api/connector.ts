@@ -9,6 +9,8 @@ export type Connector = {
   title: string;
   /** Absent when the description names no server. */
   baseUrl?: string;
+  /** Where the API is on its server, when the description says that but names no server: `/api/v1`. */
+  basePath?: string;
   /** The ways of signing in that it declares, likeliest first. */
   auth: AuthScheme[];
   operations: ApiOperation[];

@@ -14,20 +14,30 @@ export async function* readText(path: string, encoding = "utf-8"): AsyncGenerato
     const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
     for (let offset = 0, length = -1; length !== 0; offset += length) {
       length = (await file.read(buffer, 0, CHUNK_BYTES, offset)).bytesRead;
-      const bytes = buffer.subarray(0, length);
-      let text: string;
-      try {
-        text = decoder.decode(bytes, { stream: length > 0 });
-      } catch {
-        throw notText(decoder.encoding, offset === 0 ? bytes : undefined);
-      }
-      // UTF-16 and binary files can be valid UTF-8, but text is never this full of zeros.
-      if (offset === 0 && text.split("\0").length > 2 + text.length / 10) throw notText(decoder.encoding, bytes);
+      const text = decode(decoder, buffer.subarray(0, length), offset === 0, length > 0);
       if (text) yield { text, fraction: Math.min(1, (offset + length) / size) };
     }
   } finally {
     await file.close();
   }
+}
+
+/** The same, for bytes that are all at hand. */
+export const decodeText = (bytes: Uint8Array, encoding = "utf-8"): string =>
+  decode(new TextDecoder(encoding, { fatal: true }), bytes, true, false);
+
+function decode(decoder: TextDecoder, bytes: Uint8Array, first: boolean, stream: boolean): string {
+  const head = first ? Buffer.from(bytes.subarray(0, 4)) : undefined;
+  let text: string;
+  try {
+    text = decoder.decode(bytes, { stream });
+  } catch {
+    throw notText(decoder.encoding, head);
+  }
+  // UTF-16 and binary files can be valid UTF-8, but text is never this full of zeros.
+  const start = first ? text.slice(0, CHUNK_BYTES) : "";
+  if (start.split("\0").length > 2 + start.length / 10) throw notText(decoder.encoding, head);
+  return text;
 }
 
 function notText(encoding: string, head: Buffer | undefined): Unreadable {
