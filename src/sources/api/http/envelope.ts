@@ -1,0 +1,103 @@
+import type { Row } from "../../../contract/read.ts";
+import { isRow } from "./json.ts";
+import { isEntity } from "./refusal.ts";
+
+// Names are compared in lower case, without their punctuation.
+const plain = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
+
+/** Objects that say something about the reply, and hold no rows. */
+const ASIDE = /^(meta|metadata|responsemetadata|paging|pagination|pageinfo|pages?|links|cursors?|resultinfo|info)$/;
+const NEXT =
+  /^(odata)?(next(page)?(url|uri|link|href|cursor|token|marker|offset|key)?|nextrecordsurl|continuation(token)?|endcursor)$/;
+const MORE = /^(has(more|next)(pages?|results|items)?|more|more(results|available)|istruncated)$/;
+const TOTAL = /^(total(count|results|items|entries|records|elements|size|hits|rows)?|odatacount)$/;
+const PAGING =
+  /^(cursor|offset|startat|perpage|pagesize|maxresults|totalpages|islast|resultsizeestimate|nextsynctoken)$/;
+const ABOUT =
+  /^(ok|success|kind|etag|object|url|href|self|count|size|limit|start|skip|prev(ious)?|errors?|warnings?|took|requestid|apiversion|included|extensions|odatacontext|typename)$/;
+
+/** Names that envelopes give their lists. An entity may well have `items` or `values` of its own, but hardly `results`. */
+const SURE_LIST = /^(data|results?|records|rows|hits|features|docs|nodes|edges|embedded|response)$/;
+const LIKELY_LIST = /^(items|values?|entries|content|list|objects|elements|resources|collection)$/;
+const DEPTH = 3;
+
+const isPagingName = (name: string): boolean => [NEXT, MORE, TOTAL, PAGING].some((it) => it.test(plain(name)));
+export const isMetaName = (name: string): boolean =>
+  isPagingName(name) || ASIDE.test(plain(name)) || ABOUT.test(plain(name));
+
+/** The fields that may speak of paging: the reply's own, those beside the list, and those in `meta` and its like. */
+function remarks(body: unknown, listAt: string[], depth = 0): [string, unknown][] {
+  if (!isRow(body) || depth > DEPTH) return [];
+  const entries = Object.entries(body).map(([name, value]): [string, unknown] => [plain(name), value]);
+  const inner = Object.keys(body).filter((name) => name === listAt[0] || ASIDE.test(plain(name)));
+  return [...entries, ...inner.flatMap((name) => remarks(body[name], listAt.slice(1), depth + 1))];
+}
+
+export type Offers = { url?: string; cursor?: boolean; more?: boolean; total?: number };
+
+export const countOf = (value: unknown): number | undefined =>
+  (typeof value === "number" || typeof value === "string") && /^\d{1,15}$/.test(String(value))
+    ? Number(value)
+    : undefined;
+
+/** What a reply says about further pages, in the words that APIs commonly use. */
+export function offersIn(body: unknown, listAt: string[]): Offers {
+  const offers: Offers = {};
+  for (const [name, value] of remarks(body, listAt)) {
+    if (typeof value === "boolean") {
+      if (MORE.test(name)) offers.more ??= value;
+      else if (name === "islast") offers.more ??= !value;
+    } else if (TOTAL.test(name)) offers.total ??= countOf(value);
+    else if (NEXT.test(name) && value) {
+      const next = isRow(value) ? (value.href ?? value.url ?? value.uri ?? value.link) : value;
+      // A cursor in base 64 may start with a slash too, but has no query.
+      const isUrl = typeof next === "string" && (/^https?:\/\/|^[/\w.-]*\?/.test(next) || /(url|uri|link)$/.test(name));
+      if (isUrl) offers.url ??= next;
+      else offers.cursor = true;
+    }
+  }
+  return offers;
+}
+
+/** A bare `total` is as likely to be an order's. */
+const speaksOfPaging = (object: Row): boolean =>
+  Object.keys(object).some(
+    (name) => (name !== "total" && isPagingName(name)) || /^pag(ing|ination|einfo)$/.test(plain(name)),
+  );
+
+/** Whether this is plainly the wrapping of a list, although the list itself is left out. */
+export const isBareEnvelope = (object: Row): boolean =>
+  !isEntity(object) && (speaksOfPaging(object) || Object.keys(object).every(isMetaName));
+
+/** What is known of the rows that are looked for. `noun` is what the operation's path calls them. */
+export type Clues = { fits(item: unknown): boolean; noun: string };
+
+/** The path to the list that an envelope wraps. An entity's own arrays are never that. */
+export function findList(object: Row, clues: Clues, depth = 0): string[] | undefined {
+  if (isEntity(object) || depth >= DEPTH) return undefined;
+  const names = Object.keys(object).filter((name) => !isMetaName(name) && !/^(status|code|message|msg)$/.test(name));
+  const lists = names.filter((name) => Array.isArray(object[name]));
+  const itemOf = (name: string): unknown => (object[name] as unknown[])[0];
+  const isNamed = (name: string): boolean => plain(name) === plain(clues.noun) || SURE_LIST.test(plain(name));
+  const wraps = names.length === 1 || speaksOfPaging(object);
+  const found =
+    lists.find((name) => clues.fits(itemOf(name))) ??
+    lists.find(isNamed) ??
+    lists.find((name) => LIKELY_LIST.test(plain(name)) && (wraps || names.length === lists.length)) ??
+    (wraps && lists.length === 1 ? lists[0] : undefined);
+  if (found !== undefined) return [found];
+
+  for (const name of names) {
+    const inner = object[name];
+    const path = isRow(inner) && (wraps || isNamed(name)) ? findList(inner, clues, depth + 1) : undefined;
+    if (path) return [name, ...path];
+  }
+  return undefined;
+}
+
+/** The entity inside `{"data": {…}}` or `{"ok": true, "user": {…}}`, or else the object itself. */
+export function unwrapped(object: Row): Row {
+  const [name, ...others] = Object.keys(object).filter((key) => !isMetaName(key));
+  const inner = name === undefined || others.length > 0 ? undefined : object[name];
+  return isRow(inner) && (isEntity(inner) || SURE_LIST.test(plain(name ?? ""))) ? inner : object;
+}

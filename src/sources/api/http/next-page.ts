@@ -1,0 +1,106 @@
+import type { Paging } from "../../../contract/profile.ts";
+import type { Row } from "../../../contract/read.ts";
+import { counted } from "../../../mirror/incoming.ts";
+import { valueAt } from "../../remote/path.ts";
+import { countOf, type Offers, offersIn } from "./envelope.ts";
+import { isNothing } from "./json.ts";
+
+export type Received = { rows: Row[]; at?: string[]; body: unknown; headers: Headers; url: URL };
+
+/** A page is asked for by its address, or by a value for the plan's argument. The first has neither. */
+export type Place = { url?: string; value?: unknown; linked?: boolean };
+
+/** `seen` counts this page too. It is unknown when a caller chose where to start. `least` is the lowest total so far. */
+export type Tally = { seen?: number; least?: number };
+
+export type Way =
+  | { to: "end" }
+  /** `sure` when the reply says that there is more. Otherwise only asking will tell. */
+  | { to: "next"; place: Place; sure: boolean }
+  | { to: "nowhere"; because: string };
+
+const END: Way = { to: "end" };
+
+/** By relation, the addresses in a Link header. */
+export function linksIn(headers: Headers): Map<string, string> {
+  const links = (headers.get("link") ?? "").matchAll(/<([^>]*)>((?:[^<"]|"[^"]*")*)/g);
+  return new Map(
+    [...links].flatMap(([, url = "", rest = ""]) => {
+      const [, quoted, bare] = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s,;]+))/i.exec(rest) ?? [];
+      // Sentry always links to a next page, and says beside it whether that has rows.
+      const relations = /results="false"/.test(rest) ? "last" : (quoted ?? bare ?? "").toLowerCase();
+      return relations.split(/\s+/).map((relation): [string, string] => [relation, url]);
+    }),
+  );
+}
+
+/** What the reply says of further pages. The plan's own paths come before the common words. */
+export function signalsOf(paging: Paging | undefined, { body, at, headers }: Received): Offers & { guessed: boolean } {
+  const plan = paging?.type === "none" ? undefined : paging;
+  const offers = at ? offersIn(body, at) : {};
+  const more = plan?.more === undefined ? undefined : valueAt(body, plan.more);
+  const stated = plan?.total === undefined ? undefined : countOf(valueAt(body, plan.total));
+  const total = stated ?? countOf(headers.get("x-total-count"));
+  return {
+    ...offers,
+    more: isNothing(more) ? offers.more : Boolean(more) && more !== "false",
+    total: total ?? offers.total,
+    guessed: total === undefined,
+  };
+}
+
+/** Where a walk goes after this page. It ends on a signal, a total or an empty page, and never on a short page. */
+export function wayOn(
+  paging: Paging | undefined,
+  page: Received,
+  signals: ReturnType<typeof signalsOf>,
+  from: Place,
+  { seen, least }: Tally,
+): Way {
+  const { more, total } = signals;
+  const links = linksIn(page.headers);
+  const byUrl = (address: string, linked?: boolean): Way =>
+    URL.canParse(address, page.url.href)
+      ? { to: "next", place: { url: new URL(address, page.url).href, linked }, sure: true }
+      : { to: "nowhere", because: "the address of its next page is not a URL" };
+  const byValue = (value: unknown, sure: boolean): Way => ({ to: "next", place: { value }, sure });
+  const ended = (): Way => {
+    if (more) return { to: "nowhere", because: "it says that there is more, but not how to get it" };
+    if (seen === undefined || least === undefined || seen >= least) return END;
+    return { to: "nowhere", because: `it counts ${counted(least, "row")}, and offers no way to the rest` };
+  };
+
+  const link = links.get("next");
+  if (link !== undefined) return byUrl(link, true);
+  if (paging?.type === "none") return END;
+  if (more === false || from.linked) return ended();
+
+  const named = paging?.type === "next_url" ? valueAt(page.body, paging.at) : undefined;
+  if (typeof named === "string" && named !== "") return byUrl(named);
+  const cursor = paging?.type === "cursor" && !from.url ? cursorIn(paging, page) : undefined;
+  if (!isNothing(cursor) && cursor !== "" && cursor !== false && cursor !== 0) {
+    // A feed marks its end by giving back the cursor that it was asked for, with no rows.
+    return cursor === from.value && page.rows.length === 0 ? ended() : byValue(cursor, true);
+  }
+  if (!paging || from.url || paging.type === "link" || paging.type === "next_url" || paging.type === "cursor") {
+    if (signals.url) return byUrl(signals.url);
+    const unfollowed = signals.cursor && page.rows.length > 0;
+    return unfollowed ? { to: "nowhere", because: "it gives a cursor, and no argument is known to take it" } : ended();
+  }
+
+  const last = page.rows.at(-1);
+  // A field that is merely named `total` may count this page alone.
+  const doubtful = signals.guessed && seen === paging.size?.value;
+  const reached = seen !== undefined && total !== undefined && seen >= total && !more && !doubtful;
+  if (!last || reached || (!more && (links.has("prev") || links.has("last")))) return ended();
+  const sure = more ?? (seen !== undefined && total !== undefined && seen < total);
+  if (paging.type === "offset") return byValue(Number(from.value ?? 0) + page.rows.length, sure);
+  if (paging.type === "page") return byValue(Number(from.value ?? 0) + 1, sure);
+  const id = valueAt(last, paging.field);
+  return isNothing(id) ? { to: "nowhere", because: "its last row has no id to continue from" } : byValue(id, sure);
+}
+
+function cursorIn({ at, header }: Extract<Paging, { type: "cursor" }>, { body, headers }: Received): unknown {
+  const inBody = at === undefined ? undefined : valueAt(body, at);
+  return inBody ?? (header ? headers.get(header) : undefined);
+}
