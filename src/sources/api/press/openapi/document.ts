@@ -1,0 +1,44 @@
+import { unescape as percentDecoded } from "node:querystring";
+
+/** An object of the description. Nothing about it is trusted: any member may be missing or of the wrong type. */
+export type Node = Record<string, unknown>;
+
+export const isNode = (value: unknown): value is Node =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+export const nodeOf = (value: unknown): Node => (isNode(value) ? value : {});
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
+export const textsOf = (value: unknown): string[] => listOf(value).filter((item) => typeof item === "string");
+
+const MOST_HOPS = 32;
+
+/** A description whose references are followed when they are needed, and once each. */
+export class Document {
+  readonly root: Node;
+  readonly #targets = new Map<string, unknown>();
+
+  constructor(root: Node) {
+    this.root = root;
+  }
+
+  /** Undefined when the reference is broken or leads to another document, which is never opened. */
+  target(ref: string): unknown {
+    if (!this.#targets.has(ref)) {
+      const steps = ref.startsWith("#/") ? ref.slice(2).split("/") : undefined;
+      this.#targets.set(ref, steps?.reduce(stepInto, this.root));
+    }
+    return this.#targets.get(ref);
+  }
+
+  /** The object that `value` is or refers to. Empty when there is none. */
+  follow(value: unknown): Node {
+    let node = nodeOf(value);
+    for (let hops = 0; typeof node.$ref === "string" && hops < MOST_HOPS; hops++) node = nodeOf(this.target(node.$ref));
+    return node;
+  }
+}
+
+function stepInto(value: unknown, step: string): unknown {
+  const key = percentDecoded(step).replaceAll("~1", "/").replaceAll("~0", "~");
+  return typeof value === "object" && value !== null && Object.hasOwn(value, key) ? (value as Node)[key] : undefined;
+}

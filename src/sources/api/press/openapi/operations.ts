@@ -1,0 +1,121 @@
+import type { Path } from "../../../../contract/profile.ts";
+import type { ApiOperation } from "../../connector.ts";
+import { effectOf } from "../effect.ts";
+import { spreadMinorUnits } from "./columns.ts";
+import { type Document, isNode, listOf, type Node, nodeOf, textOf, textsOf } from "./document.ts";
+import { incrementalOf } from "./incremental.ts";
+import { choosesPage, pagingOf } from "./paging.ts";
+import { type Answer, answerOf, signalsOf } from "./reply.ts";
+import { controlsOf, type Request, requestReader } from "./request.ts";
+import { shapeReader } from "./shapes.ts";
+import { isPlural, plainText, wordsOf } from "./words.ts";
+
+/** An operation, with what later guesses need to know of it. Its `name` and `table` are given last. */
+export type Draft = Pick<Request, "inputs" | "credentials"> & {
+  operation: ApiOperation;
+  node: Node;
+  servers: unknown;
+  answer: Answer;
+  /** Its path's segments. A procedure such as `conversations.list` counts as two. */
+  segments: string[];
+  /** It reads a list, or seems to. */
+  lists: boolean;
+};
+
+const METHODS = /^(get|put|post|delete|patch|head|options)$/i;
+const SUMMARY = 140;
+const DESCRIPTION = 240;
+
+export const isSlot = (segment: string): boolean => segment.includes("{");
+
+export function draftOperations(document: Document, keys: ReadonlySet<string>): Draft[] {
+  const shapeOf = shapeReader(document);
+  const requestOf = requestReader(document, shapeOf, keys);
+
+  function draft(route: string, item: Node, method: string, node: Node): Draft {
+    const { path, queried } = splitRoute(route);
+    const declared = [...queried, ...listOf(item.parameters), ...listOf(node.parameters)];
+    const { inputs, credentials, ...request } = requestOf(method, path, declared, node.requestBody);
+    const operationId = textOf(node.operationId);
+    const title = plainText(textOf(node.summary), SUMMARY);
+    const text = plainText(textOf(node.description), DESCRIPTION);
+    const summary = title || plainText(text.replace(/(?<=\.) (?=[A-Z]).*/, ""), SUMMARY);
+
+    const segments = segmentsOf(path);
+    const last = segments.at(-1) ?? "";
+    const words = wordsOf(operationId.replace(/^.*[./]/, ""));
+    const many =
+      (!isSlot(last) && method === "GET" && isPlural(wordsOf(last).at(-1) ?? "")) ||
+      /^(list|search|query)$/i.test(last) ||
+      /^(list|search)$/.test(words[0] ?? "") ||
+      (method === "GET" && /^(list|search)/i.test(summary)) ||
+      inputs.some((input) => input.in !== "path" && choosesPage(input.word));
+    const fixed = segments.findLast((segment) => !isSlot(segment) && !/^(list|search|query)$/i.test(segment)) ?? "";
+    const nouns = [fixed, ...wordsOf(fixed).slice(-1), words.slice(1).join("_")];
+    const responses = nodeOf(node.responses);
+    const answer = answerOf(document, shapeOf, responses, { nouns, many });
+    const { reply } = answer;
+
+    const creates = "201" in responses && !("200" in responses);
+    const effect = effectOf({ method, path: route, operationId, summary, lists: reply.shape === "list", creates });
+    const seemsList = reply.shape === "unknown" && many && !/^(?!.*json)./.test(reply.mediaType ?? "");
+    const tags = textsOf(node.tags);
+    const operation: ApiOperation = {
+      id: `${method} ${route}`,
+      name: "",
+      method,
+      path,
+      effect,
+      summary: summary || `${method} ${path}`,
+      description: text && text !== summary ? text : undefined,
+      tags: tags.length > 0 ? tags : undefined,
+      deprecated: node.deprecated === true || undefined,
+      ...request,
+      reply,
+    };
+    const lists = effect === "read" && (method === "GET" || method === "POST") && (reply.shape === "list" || seemsList);
+    return { operation, node, servers: node.servers ?? item.servers, inputs, credentials, answer, segments, lists };
+  }
+
+  const drafts = Object.entries(nodeOf(document.root.paths)).flatMap(([route, value]) => {
+    const item = route.startsWith("x-") ? {} : { ...document.follow(value), ...nodeOf(value) };
+    return Object.entries(item).flatMap(([method, node]) =>
+      METHODS.test(method) && isNode(node) ? [draft(route, item, method.toUpperCase(), node)] : [],
+    );
+  });
+  planWalks(drafts.filter(({ lists }) => lists));
+  spreadMinorUnits(drafts.map(({ operation }) => operation.reply.columns));
+  return drafts;
+}
+
+/** A fragment only tells two operations at one address apart. A slot in a query string is a query parameter. */
+function splitRoute(route: string): { path: string; queried: Node[] } {
+  const [address = "", query = ""] = route.replace(/#.*|\{[?&][^}]*\}/g, "").split("?");
+  const pairs = query.split("&").filter(Boolean);
+  const fixed = pairs.filter((pair) => !isSlot(pair)).join("&");
+  return {
+    path: address.replace(/^(?=[^/])/, "/") + (fixed && `?${fixed}`),
+    queried: pairs.filter(isSlot).map((pair) => ({ name: pair.split("=")[0], in: "query" })),
+  };
+}
+
+function segmentsOf(path: string): string[] {
+  const address = path.replace(/\?.*/, "").replace(/\.(json|csv|xml|php|aspx?|\{\w+\})\/?$/i, "");
+  const segments = address.split(/\/|(?<=\}):|:(?=\w+$)/).filter(Boolean);
+  const last = segments.at(-1) ?? "";
+  return /^[a-z]\w+(\.[a-z]\w{2,})+$/i.test(last) ? [...segments.slice(0, -1), ...last.split(".")] : segments;
+}
+
+function planWalks(lists: Draft[]): void {
+  const cursors = new Map<string, Path>();
+  const plan = ({ operation, inputs, answer }: Draft): void => {
+    const [controls, signals] = [controlsOf(inputs), signalsOf(answer)];
+    const paging = pagingOf(operation.method, controls, answer, signals, cursors);
+    if (paging?.type === "cursor" && paging.at) cursors.set(paging.param, paging.at);
+    operation.paging = paging;
+    operation.incremental = incrementalOf(controls, answer.row, signals);
+  };
+  lists.forEach(plan);
+  // By now it is known where the other lists give their cursors.
+  lists.filter(({ operation: { paging } }) => paging?.type === "cursor" && !paging.at && !paging.header).forEach(plan);
+}

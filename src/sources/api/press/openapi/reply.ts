@@ -1,0 +1,132 @@
+import type { Path } from "../../../../contract/profile.ts";
+import type { Reply } from "../../connector.ts";
+import { columnsOf, keyOf } from "./columns.ts";
+import { type Document, isNode, type Node, nodeOf } from "./document.ts";
+import { chooseMedia, isJson } from "./request.ts";
+import { ANY, is, isScalar, type Shape } from "./shapes.ts";
+import { bare, nounOf, wordSet } from "./words.ts";
+
+/** A reply, with all that the description says of it. `list` is the array that holds the rows. */
+export type Answer = { reply: Reply; whole: Shape; list: Shape; row: Shape; at: string[]; headers: string[] };
+
+/** `nouns` are what the operation is about. `many` says that its path or its name suggests a list. */
+export type Subject = { nouns: string[]; many: boolean };
+
+const HOLDERS = wordSet(`items data results result value values records entries list elements rows edges nodes content
+  hits resources objects collection docs documents entities response payload embedded member item`);
+const ASIDES = /^(errors?|warnings?|warningmessages|links|included|includes|unreachable|facets|meta(data)?|schemas)$/;
+const PAGING =
+  /^(odata)?(next|prev)|^(has|is)(more|next|last|truncated)|^pag(e|es|ing|ination)($|info|size|count|number|token)|cursor|^total($|count|results|records|items|size|entries|elements|pages|hits)|^(per(page)|offset|startat|marker|continuationtoken)$/;
+const ABOUT_REPLY =
+  /^(ok|success|status|statuscode|code|message|msg|kind|etag|object|url|uri|href|self|count|limit|size|start|end|took|version|apiversion|copyright|timestamp|request(id)?|responsemetadata|odata.*|.*pageur[il])$/;
+const MOST_WRAPPERS = 3;
+
+export const pathOf = (steps: string[]): Path =>
+  steps.some((step) => step === "" || /[.[]/.test(step)) ? steps : steps.join(".");
+
+export function answerOf(document: Document, shapeOf: (schema: unknown) => Shape, responses: Node, subject: Subject) {
+  const statuses = Object.keys(responses).filter((status) => /^2/.test(status));
+  const successes = (statuses.length > 0 ? statuses : ["default"]).map((status) => document.follow(responses[status]));
+  const response = successes.find((each) => Object.keys(nodeOf(each.content)).length > 0) ?? successes[0] ?? {};
+  const content = nodeOf(response.content);
+  const type = chooseMedia(content, [/^text\/csv/]);
+  const headers = Object.keys(nodeOf(response.headers));
+  const plain = (reply: Omit<Reply, "columns">): Answer => ({
+    reply: { ...reply, columns: [] },
+    whole: ANY,
+    list: ANY,
+    row: ANY,
+    at: [],
+    headers,
+  });
+  if (type === undefined) return plain({ shape: statuses.join() === "204" ? "none" : "unknown" });
+  if (!isJson(type)) return plain({ shape: /^text\/csv/.test(type) ? "list" : "unknown", mediaType: type });
+
+  const mediaType = /^application\/json\s*(;|$)|\*/i.test(type) ? undefined : type;
+  const media = nodeOf(content[type]);
+  let whole = shapeOf(media.schema);
+  if (isVague(whole)) {
+    const example = media.example ?? document.follow(Object.values(nodeOf(media.examples))[0]).value;
+    if (typeof example === "object" && example !== null) whole = shapeOf(schemaOfExample(example));
+  }
+  if (isVague(whole) || (isScalar(whole) && whole.fields().size === 0)) return plain({ shape: "unknown", mediaType });
+
+  const { at, found } = unwrap(whole, subject, []);
+  const many = found.types[0] === "array" || (is(found, "array") && subject.many);
+  const item = many ? found.items() : found;
+  const node = many && !item.fields().has("id") && item.fields().size < 3 ? item.fields().get("node") : undefined;
+  const row = node ?? item;
+  const reply: Reply = { shape: many ? "list" : "object", mediaType, columns: columnsOf(row) };
+  if (at.length > 0) reply.rowsAt = pathOf(at);
+  if (node) reply.itemAt = "node";
+  reply.key = keyOf(row, [...at.slice(-1), ...subject.nouns]);
+  return { reply, whole, list: many ? found : ANY, row, at, headers };
+}
+
+const isVague = (shape: Shape): boolean => !is(shape, "array") && shape.fields().size === 0;
+
+/** Goes through envelopes to the rows, or to the one object. An entity that merely has a list in it is no envelope. */
+function unwrap(shape: Shape, subject: Subject, at: string[]): { at: string[]; found: Shape } {
+  const here = { at, found: shape };
+  if (is(shape, "array") || at.length >= MOST_WRAPPERS) return here;
+  const fields = Array.from(shape.fields(), ([name, field]) => ({ name, word: bare(name), field }));
+  const paged = fields.some(({ word }) => PAGING.test(word));
+  const hasId = fields.some(({ word, field }) => /^(id|uuid|gid|sid|sha)$/.test(word) && isScalar(field));
+  if (hasId && !subject.many) return here;
+
+  const content = fields.filter(
+    ({ word, field }) =>
+      !ASIDES.test(word) &&
+      (is(field, "array") || !PAGING.test(word)) &&
+      !(ABOUT_REPLY.test(word) && (isScalar(field) || /^(responsemetadata|request|status)$/.test(word))),
+  );
+  const about = new Set(subject.nouns.map(nounOf));
+  const [best] = content
+    .filter(({ field }) => !isScalar(field))
+    .map(({ name, word, field }) => {
+      const named = HOLDERS.has(word) || about.has(nounOf(word));
+      const inner =
+        named || content.length === 1 ? unwrap(field, subject, [...at, name]) : { at: [...at, name], found: field };
+      const lists = is(inner.found, "array");
+      const score = (lists ? 8 : 0) + (named ? 4 : 0) + (lists && !isScalar(inner.found.items()) ? 2 : 0);
+      return { inner, named, lists, score: score + (HOLDERS.has(word) ? 1 : 0) };
+    })
+    .sort((a, b) => b.score - a.score);
+  if (!best) return here;
+  if (content.length === 1) return best.lists || best.inner.found.fields().size > 0 ? best.inner : here;
+  if (!best.lists) return here;
+  if (hasId) return paged && best.named ? best.inner : here;
+  const signs = [paged, best.named, subject.many, content.length < 3].filter(Boolean).length;
+  return signs > 1 && (subject.many || paged) ? best.inner : here;
+}
+
+function schemaOfExample(value: unknown, depth = 0): Node {
+  if (value === null || depth > 5) return {};
+  if (Array.isArray(value)) return { type: "array", items: schemaOfExample(value[0] ?? null, depth + 1) };
+  if (!isNode(value)) return { type: typeof value };
+  const fields = Object.entries(value).map(([name, field]) => [name, schemaOfExample(field, depth + 1)]);
+  return { type: "object", properties: Object.fromEntries(fields) };
+}
+
+export type Signal = { path: Path; word: string; inFull: string; shape: Shape };
+
+/** The single values that a reply holds beside its rows, outermost first. `inFull` joins every step's word. */
+export function signalsOf({ whole, at }: Answer): Signal[] {
+  const signals: Signal[] = [];
+  let level = [{ steps: [] as string[], shape: whole }];
+  for (let depth = 0; depth <= MOST_WRAPPERS && level.length > 0; depth++) {
+    const inner = level.flatMap(({ steps, shape }) =>
+      Array.from(shape.fields(), ([name, field]) => ({ steps: [...steps, name], shape: field })),
+    );
+    level = [];
+    for (const { steps, shape } of inner) {
+      const word = bare(steps.at(-1) ?? "");
+      if (isScalar(shape) || shape.types[0] === "string") {
+        signals.push({ path: pathOf(steps), word, inFull: bare(steps.join("")), shape });
+      } else if (steps.every((step, n) => step === at[n]) || /pag|meta|link|cursor|next|info/.test(word)) {
+        level.push({ steps, shape });
+      }
+    }
+  }
+  return signals;
+}

@@ -1,0 +1,201 @@
+import type { AuthScheme } from "../../../../contract/profile.ts";
+import { numbered } from "../../../../mirror/names.ts";
+import type { Body, Parameter } from "../../connector.ts";
+import { type Document, type Node, nodeOf, textOf } from "./document.ts";
+import { describe, isPlain, prune } from "./prune.ts";
+import { remembered, type Shape } from "./shapes.ts";
+import { bare, wordSet } from "./words.ts";
+
+/** An argument, or a field of the body such as `body.cursor`, with all that the description says of it. */
+export type Input = {
+  name: string;
+  /** What the API calls it, without case style. */
+  word: string;
+  in: Parameter["in"] | "body";
+  shape: Shape;
+  description: string;
+  /** It is required and has no fallback. */
+  needed: boolean;
+};
+
+export type Request = {
+  parameters: Parameter[];
+  body?: Body;
+  idempotencyHeader?: string;
+  inputs: Input[];
+  /** The parameters that turned out to be credentials. */
+  credentials: AuthScheme[];
+};
+
+const PLACES: readonly unknown[] = ["path", "query", "header", "cookie"];
+const STYLES: readonly unknown[] = [
+  "simple",
+  "label",
+  "matrix",
+  "form",
+  "spaceDelimited",
+  "pipeDelimited",
+  "deepObject",
+];
+const CLIENT_HEADERS = wordSet("accept acceptencoding contenttype contentlength host useragent connection cookie");
+/** These change how a reply is written or billed, and not what it says. */
+const BOILERPLATE = wordSet("xgafv alt callback jsonp pretty prettyprint optpretty quotauser userip uploadprotocol");
+const CREDENTIAL = /^(x|x[a-z]+|ocpapim)?(api(key|token|secret)|(access|oauth|auth|private)token|subscriptionkey)$/;
+const SAYS_CREDENTIAL = /\b(auth\w*|api|access|app\w*|developer|secret) (key|token)/i;
+
+export const isJson = (mediaType: string): boolean => /[/+]json\b|^\*\/\*|^application\/\*/i.test(mediaType);
+
+/** Plain JSON, else a kind of JSON, else the first that `others` match, in their order. */
+export function chooseMedia(content: Node, others: RegExp[]): string | undefined {
+  const types = Object.keys(content);
+  return (
+    types.find((type) => /^application\/json\s*(;|$)/i.test(type)) ??
+    types.find(isJson) ??
+    others.flatMap((other) => types.filter((type) => other.test(type)))[0] ??
+    types[0]
+  );
+}
+
+/** `keys` are where the description's security schemes put a key, as `query token`. */
+export function requestReader(document: Document, shapeOf: (schema: unknown) => Shape, keys: ReadonlySet<string>) {
+  const version = nodeOf(document.root.info).version;
+
+  const read = remembered((node: Node): { parameter: Parameter; input: Input } => {
+    const name = textOf(node.name);
+    const content = Object.values(nodeOf(node.content))[0];
+    const shape = shapeOf(node.schema ?? nodeOf(content).schema ?? (node.type ? node : undefined));
+    const description = textOf(node.description) || shape.description;
+    const parameter: Parameter = {
+      name,
+      in: node.in as Parameter["in"],
+      schema: { ...prune(shape), description: describe(description) },
+    };
+    const word = bare(name);
+    if (node.in === "path" || node.required === true || description.startsWith("Required.")) {
+      parameter.required = true;
+      const fallback = fallbackOf(word, shape, description) ?? (word === "apiversion" ? version : undefined);
+      if (fallback !== undefined && fallback !== "" && isPlain(fallback)) parameter.fallback = fallback;
+    }
+    if (content) parameter.style = "json";
+    else Object.assign(parameter, styleOf(node));
+    if (node.in === "path" && holdsSlashes(node, description)) parameter.reserved = true;
+    const needed = parameter.required === true && parameter.fallback === undefined;
+    return { parameter, input: { name, word, in: parameter.in, shape, description, needed } };
+  });
+
+  function bodyOf(declared: Node): { body: Body; inputs: Input[] } | undefined {
+    const content = nodeOf(declared.content);
+    const type = chooseMedia(content, [/x-www-form-urlencoded/, /^multipart\/form-data/]);
+    if (type === undefined) return undefined;
+    const media = nodeOf(content[type]);
+    const shape = withoutCredentials(shapeOf(media.schema), type);
+    const encoding = Object.entries(nodeOf(media.encoding))
+      .map(([name, how]) => [name, styleOf(nodeOf(how))] as const)
+      .filter(([, how]) => Object.keys(how).length > 0);
+    const body: Body = {
+      mediaType: isJson(type) && type.includes("*") ? "application/json" : type,
+      schema: prune(shape),
+    };
+    if (declared.required === true) body.required = true;
+    if (encoding.length > 0) body.encoding = Object.fromEntries(encoding);
+    return { body, inputs: inputsOf(shape) };
+  }
+
+  return (method: string, path: string, declared: unknown[], requestBody: unknown): Request => {
+    const sent = method === "GET" || method === "HEAD" ? undefined : bodyOf(document.follow(requestBody));
+    const request: Request = { parameters: [], body: sent?.body, inputs: [], credentials: [] };
+    const taken = new Set(sent ? ["body"] : []);
+    for (const node of settle(
+      path,
+      declared.map((each) => document.follow(each)),
+    )) {
+      const { parameter, input } = read(node);
+      const { name, word } = input;
+      if (isCredential(input) || keys.has(`${input.in} ${name.toLowerCase()}`)) {
+        if (input.in === "header" || input.in === "query") request.credentials.push(schemeOf(input));
+      } else if (input.in === "header" && /idempotency(key|token)?$/.test(word)) request.idempotencyHeader = name;
+      else if (input.in === "header" ? !CLIENT_HEADERS.has(word) : parameter.required || !BOILERPLATE.has(word)) {
+        const own = taken.has(name) ? numbered(`${name}_${input.in}`, (next) => taken.has(next)) : name;
+        taken.add(own);
+        request.parameters.push(own === name ? parameter : { ...parameter, name: own, wireName: name });
+        request.inputs.push(own === name ? input : { ...input, name: own });
+      }
+    }
+    request.inputs.push(...(sent?.inputs ?? []));
+    return request;
+  };
+}
+
+/** The path's parameters in its own order, declared or not, then the others. A later declaration replaces an earlier. */
+function settle(path: string, nodes: Node[]): Node[] {
+  const slots = new Set([...path.matchAll(/\{([^{}]+)\}/g)].map(([, name]) => name));
+  const settled = new Map<string, Node>([...slots].map((name) => [`path ${name}`, { name, in: "path" }]));
+  for (const node of nodes) {
+    const name = textOf(node.name);
+    if (!name || !PLACES.includes(node.in) || (node.in === "path" && !slots.has(name))) continue;
+    settled.set(`${node.in} ${node.in === "header" ? name.toLowerCase() : name}`, node);
+  }
+  return [...settled.values()];
+}
+
+function fallbackOf(word: string, shape: Shape, description: string): unknown {
+  if (shape.enum?.length === 1) return shape.enum[0];
+  if (shape.default !== undefined) return shape.default;
+  return /user|member|account|person|^id$/.test(word) ? /["'`“*](@?me)["'`”*]/.exec(description)?.[1] : undefined;
+}
+
+function styleOf(node: Node): Pick<Parameter, "style" | "explode"> {
+  return {
+    ...(STYLES.includes(node.style) && { style: node.style as Parameter["style"] }),
+    ...(typeof node.explode === "boolean" && { explode: node.explode }),
+  };
+}
+
+const holdsSlashes = (node: Node, description: string): boolean =>
+  Boolean(node.allowReserved || node["x-multi-segment"] || node["x-ms-skip-url-encoding"]) ||
+  textOf(node.name).endsWith("+") ||
+  /(?<![/\w}])[a-z]\w+s\/[{*[<]/.test(description) ||
+  (/^(name|parent|resource)$/.test(textOf(node.name)) && /resource name|parent resource/i.test(description));
+
+function isCredential({ word, in: place, description }: Pick<Input, "word" | "in" | "description">): boolean {
+  if (place === "path") return false;
+  if (CREDENTIAL.test(word) || (place === "header" && /^(authorization|token)$/.test(word))) return true;
+  return (word === "token" || word === "key" || word === "appid") && SAYS_CREDENTIAL.test(description);
+}
+
+const schemeOf = ({ name, word, in: place }: Input): AuthScheme =>
+  word === "authorization" ? { type: "bearer" } : { type: place === "header" ? "header" : "query", name };
+
+/** A form may repeat the caller's token as a field. In other bodies, a token is the data. */
+function withoutCredentials(shape: Shape, mediaType: string): Shape {
+  const token = isJson(mediaType) ? undefined : shape.fields().get("token");
+  if (!token || !/^auth\w* token/i.test(token.description)) return shape;
+  const fields = new Map([...shape.fields()].filter(([name]) => name !== "token"));
+  return { ...shape, fields: () => fields };
+}
+
+const inputsOf = remembered((body: Shape): Input[] =>
+  [...body.fields()].map(([name, shape]) => ({
+    name: `body.${name}`,
+    word: bare(name),
+    in: "body",
+    shape,
+    description: shape.description,
+    needed: body.required.includes(name),
+  })),
+);
+
+/** The inputs that can filter or page a list, with the fields of those that are objects: `filter.updated_after`. */
+export const controlsOf = (inputs: Input[]): Input[] =>
+  inputs
+    .filter((input) => input.in === "query" || input.in === "body")
+    .flatMap((input) => [
+      input,
+      ...[...input.shape.fields()].map(([name, shape]) => ({
+        ...input,
+        name: `${input.name}.${name}`,
+        word: (/^(options|pag(ing|ination)|filters?|params|query)$/.test(input.word) ? "" : input.word) + bare(name),
+        shape,
+        description: shape.description || input.description,
+      })),
+    ]);
