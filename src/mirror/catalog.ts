@@ -2,6 +2,7 @@ import type { Outcome } from "../contract/outcome.ts";
 import type { Problem, Warning } from "../contract/problem.ts";
 import { quoteName } from "../contract/sql-text.ts";
 import { type Db, openDatabase } from "../workspace/database.ts";
+import { newId } from "../workspace/ids.ts";
 import type { Reading } from "./incoming.ts";
 import type { Typing } from "./typing/choose.ts";
 
@@ -9,6 +10,14 @@ import type { Typing } from "./typing/choose.ts";
 const MIGRATIONS = [
   `CREATE TABLE _snappy_tables (name TEXT PRIMARY KEY, record TEXT NOT NULL);
    CREATE TABLE _snappy_retired (path TEXT NOT NULL, member TEXT NOT NULL, PRIMARY KEY (path, member));`,
+  `CREATE TABLE _snappy_walks (
+     id INTEGER PRIMARY KEY, name TEXT NOT NULL, args TEXT NOT NULL, wanted_by TEXT NOT NULL, state TEXT,
+     UNIQUE (name, args));
+   CREATE TABLE _snappy_rows (
+     walk INTEGER NOT NULL, key TEXT NOT NULL, row INTEGER NOT NULL, pass INTEGER NOT NULL, listed TEXT,
+     detailed INTEGER NOT NULL, PRIMARY KEY (walk, key)) WITHOUT ROWID;
+   CREATE TRIGGER _snappy_forget_walk AFTER DELETE ON _snappy_walks
+     BEGIN DELETE FROM _snappy_rows WHERE walk = old.id; END;`,
 ];
 
 export const openMirror = (path: string): Outcome<Db> => openDatabase(path, MIGRATIONS);
@@ -42,6 +51,8 @@ export type TableRecord = {
   /** The arguments and parameters that its sync was confined to. */
   scope?: Record<string, unknown>;
   problem?: Problem;
+  /** On a table that is synced page by page: a digest of what was asked for, and the run that is yet to finish. */
+  paged?: { terms: string; run?: { id: string; at: string } };
   /** Absent once rows have been appended: from then on the table follows no file. */
   origin?: Origin;
   /** The files whose rows an appended table holds. */
@@ -65,6 +76,19 @@ export function readCatalog(db: Db): Catalog {
   }))();
 }
 
+export function readRecord(db: Db, name: string): TableRecord | undefined {
+  const record = db.prepare<[string], string>("SELECT record FROM _snappy_tables WHERE name = ?").pluck().get(name);
+  return record === undefined ? undefined : JSON.parse(record);
+}
+
+export const writeRecord = (db: Db, table: TableRecord): unknown =>
+  db.prepare("REPLACE INTO _snappy_tables VALUES (?, ?)").run(table.name, JSON.stringify(table));
+
+/** The record of a table that has nothing stored, and so no SQLite table. */
+export function blankRecord(name: string): TableRecord {
+  return { name, rows: 0, columns: [], primaryKey: [], asOf: null, version: newId("v"), warnings: [] };
+}
+
 export type CatalogChange =
   | { type: "swap"; table: TableRecord; staging: string }
   | { type: "note"; table: TableRecord }
@@ -73,22 +97,27 @@ export type CatalogChange =
 
 /** Rows and their description change in one transaction, so a reader or a crash sees all of it or none. */
 export function commitChanges(db: Db, changes: readonly CatalogChange[]): void {
+  const dropRows = (name: string): void => {
+    db.exec(`DROP TABLE IF EXISTS ${quoteName(name)}`);
+    db.prepare("DELETE FROM _snappy_walks WHERE name = ?").run(name);
+  };
   const apply = (change: CatalogChange): unknown => {
     if (change.type === "retire") {
       return db.prepare("REPLACE INTO _snappy_retired VALUES (?, ?)").run(change.path, change.member);
     }
     if (change.type === "drop") {
-      db.exec(`DROP TABLE IF EXISTS ${quoteName(change.name)}`);
+      dropRows(change.name);
       return db.prepare("DELETE FROM _snappy_tables WHERE name = ?").run(change.name);
     }
     const { table } = change;
     if (change.type === "swap") {
-      db.exec(`DROP TABLE IF EXISTS ${quoteName(table.name)}`);
+      dropRows(table.name);
       db.exec(`ALTER TABLE ${change.staging} RENAME TO ${quoteName(table.name)}`);
     }
-    return db.prepare("REPLACE INTO _snappy_tables VALUES (?, ?)").run(table.name, JSON.stringify(table));
+    return writeRecord(db, table);
   };
   // Appended rows may have no other copy, so this commit must outlast a power cut.
   db.pragma("synchronous = FULL");
   db.transaction(() => changes.map(apply)).immediate();
+  db.pragma("synchronous = NORMAL");
 }

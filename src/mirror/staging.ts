@@ -4,7 +4,7 @@ import type { Db } from "../workspace/database.ts";
 import { newId } from "../workspace/ids.ts";
 import type { Stored } from "./typing/convert.ts";
 
-const AFFINITY: Record<ColumnType, string> = {
+export const AFFINITY: Record<ColumnType, string> = {
   text: "TEXT",
   integer: "INTEGER",
   real: "REAL",

@@ -1,0 +1,279 @@
+import { createHash } from "node:crypto";
+import type Database from "better-sqlite3";
+import type { Args, Row } from "../../contract/read.ts";
+import { quoteName } from "../../contract/sql-text.ts";
+import type { Db } from "../../workspace/database.ts";
+import { newId } from "../../workspace/ids.ts";
+import { blankRecord, readRecord, type StoredColumn, type TableRecord, writeRecord } from "../catalog.ts";
+import type { Stored } from "../typing/convert.ts";
+import { asJson, asText, isBlank, toCell } from "./cells.ts";
+import { alterTable, ancestryKey, isAncestry, type Layout, ownValue, planColumns, ROWID } from "./layout.ts";
+import type { Walk } from "./walks.ts";
+
+/** A row on its way in. */
+export type Arrival = {
+  row: Row;
+  /** Undefined when the row has none. */
+  key: string | undefined;
+  /** In a table with details: a digest of the row as it was listed. */
+  listed?: string;
+  /** `row` is the listed form alone, because the stored detail is `current`, or because the detail `failed`. */
+  thin?: "current" | "failed";
+};
+
+/** One trip through a walk. Rows carry the number of the last pass that saw them. */
+export type Pass = {
+  number: number;
+  /** Each row comes once, so another row under a key that it has seen is a clash, and no edit. */
+  whole: boolean;
+  /** How many rows it has stored under each content that came more than once. It only saves counting them again. */
+  copies: Map<string, number>;
+};
+
+/** What the mirror knows of a stored row. A negative `pass` says that a live read brought it, during that pass. */
+type Entry = { row: number; pass: number; listed: string | null; detailed: number };
+
+export const digest = (value: unknown): string =>
+  createHash("sha256").update(asJson(value)).digest("base64url").slice(0, 22);
+
+/** Keys are JSON lists. A row that has none, or whose key is taken, is filed under `#`, its digest and a count. */
+const BY_CONTENT = "key < '['";
+
+/** A table whose rows are stored, changed and removed one by one. All writing happens inside `edit`. */
+export class KeyedTable {
+  /** As of the last `edit`. */
+  record: TableRecord;
+  readonly #db: Db;
+  readonly #layout: Layout;
+  readonly #name: string;
+  readonly #statements = new Map<string, Database.Statement>();
+  #changed = false;
+  #planned = false;
+
+  constructor(db: Db, layout: Layout) {
+    this.#db = db;
+    this.#layout = layout;
+    this.#name = quoteName(layout.name);
+    this.record = readRecord(db, layout.name) ?? blankRecord(layout.name);
+  }
+
+  /** Commits rows and their record together. The record is read afresh, since a live read may have written to it. */
+  edit<T>(work: (record: TableRecord) => T): T {
+    const transaction = this.#db.transaction(() => {
+      this.record = readRecord(this.#db, this.#layout.name) ?? blankRecord(this.#layout.name);
+      this.#changed = false;
+      const before = JSON.stringify(this.record);
+      const result = work(this.record);
+      if (this.#changed) this.record.version = newId("v");
+      if (JSON.stringify(this.record) !== before) writeRecord(this.#db, this.record);
+      return result;
+    });
+    return transaction.immediate();
+  }
+
+  keyOf(row: Row): string | undefined {
+    const values = this.#layout.key.map((field) => ownValue(row, field));
+    return values.length === 0 || values.some(isBlank) ? undefined : JSON.stringify(values.map(asText));
+  }
+
+  hasDetail(walk: Walk, key: string, listed: string): boolean {
+    const entry = this.#entry(walk, key);
+    return entry?.listed === listed && entry.detailed === 1;
+  }
+
+  /** Stores a page, with whatever columns it needs. Gives how many of its rows this pass had already brought. */
+  store(walk: Walk, pass: Pass, arrivals: readonly Arrival[]): number {
+    const rows = arrivals.map(({ row }) => row);
+    let encoded = this.#planned ? this.#encode(walk.args, rows) : undefined;
+    if (!encoded) {
+      this.fit(walk.args, rows);
+      encoded = this.#encode(walk.args, rows);
+    }
+    const { insert, update, differs } = this.#rowStatements(this.record.columns);
+    const file = this.#sql("REPLACE INTO _snappy_rows VALUES (?, ?, ?, ?, ?, ?)");
+    let repeats = 0;
+
+    for (const [at, arrival] of arrivals.entries()) {
+      const { row, listed = null, thin } = arrival;
+      const cells = encoded?.[at] as Stored[];
+      let { key } = arrival;
+      let entry = key === undefined ? undefined : this.#entry(walk, key);
+      if (pass.whole && entry?.pass === pass.number) {
+        if (listed === null ? !differs.get(entry.row, ...cells) : listed === entry.listed) {
+          repeats++;
+          continue;
+        }
+        key = undefined;
+      }
+      if (key === undefined) [key, entry] = this.#placeByContent(walk, pass, listed ?? digest(row));
+
+      let id = entry?.row;
+      if (id === undefined) id = this.#added(insert.run(...cells));
+      else if (thin === "failed") this.#patch(id, row, true);
+      else if (!thin && update.run(...cells, id, ...cells).changes > 0) this.#changed = true;
+      file.run(walk.id, key, id, pass.number, listed, Number(!thin || (thin === "current" && entry !== undefined)));
+    }
+    return repeats;
+  }
+
+  /** Makes the table, or adds and widens columns, so that these rows fit. */
+  fit(args: Args, rows: Row[]): void {
+    const { record } = this;
+    const columns = planColumns(this.#db, record, this.#layout, args, rows);
+    const shown = (list: StoredColumn[]) => JSON.stringify(list.map(({ name, type, format }) => [name, type, format]));
+    const changed = shown(columns) !== shown(record.columns);
+    alterTable(this.#db, record, columns);
+    record.columns = columns;
+    this.#planned = true;
+    if (!changed) return;
+    this.#changed = true;
+    this.#statements.clear();
+    record.primaryKey = this.primaryKey();
+  }
+
+  /** Takes in a row of a live read, as far as the table's columns hold it. Says whether anything changed. */
+  amend(walk: Walk, pass: number, row: Row, how: { thin: boolean; insert: boolean }): boolean {
+    const key = this.keyOf(row);
+    if (key === undefined) return false;
+    const entry = this.#entry(walk, key);
+    if (entry) {
+      const changed = this.#patch(entry.row, row, how.thin);
+      if (changed) this.#sql("UPDATE _snappy_rows SET detailed = 0 WHERE walk = ? AND key = ?").run(walk.id, key);
+      return changed;
+    }
+    if (!how.insert) return false;
+    const { columns } = this.record;
+    const cells = columns.map((it) =>
+      toCell(isAncestry(it) ? walk.args[it.key.slice(1)] : ownValue(row, it.key), it.type),
+    );
+    if (cells.includes(undefined)) return false;
+    const id = this.#added(this.#rowStatements(columns).insert.run(...cells));
+    this.#sql("INSERT INTO _snappy_rows VALUES (?, ?, ?, ?, NULL, 0)").run(walk.id, key, id, -pass);
+    return true;
+  }
+
+  remove(walk: Walk, row: Row): void {
+    this.#delete("walk = ? AND key = ?", walk.id, this.keyOf(row) ?? "");
+  }
+
+  /** Removes the rows that nothing has seen since this pass began. */
+  sweep(walk: Walk, pass: number): void {
+    this.#delete("walk = ? AND abs(pass) < ?", walk.id, pass);
+  }
+
+  /** Removes a walk with all its rows. */
+  forget(walk: Walk): void {
+    this.#delete("walk = ?", walk.id);
+    this.#sql("DELETE FROM _snappy_walks WHERE id = ?").run(walk.id);
+  }
+
+  /** A walk's rows: all of them, those that a pass saw, those that it would sweep, and those it filed by content. */
+  count(walk: Walk, pass = 0): { held: number; seen: number; unseen: number; byContent: number } {
+    return this.#sql(
+      `SELECT count(*) AS held, total(pass = :pass) AS seen, total(abs(pass) < :pass) AS unseen,
+       total(pass = :pass AND ${BY_CONTENT}) AS byContent FROM _snappy_rows WHERE walk = :walk`,
+    ).get({ walk: walk.id, pass }) as ReturnType<KeyedTable["count"]>;
+  }
+
+  /** Whether its key tells all its rows apart. */
+  isKeyed(): boolean {
+    const sql = `SELECT 1 FROM _snappy_walks w CROSS JOIN _snappy_rows ON walk = w.id WHERE name = ? AND ${BY_CONTENT}`;
+    return this.#sql(sql).get(this.#layout.name) === undefined;
+  }
+
+  primaryKey(): string[] {
+    const { parameters, key } = this.#layout;
+    const keys = [...parameters.map(ancestryKey), ...key];
+    const names = keys.flatMap((wanted) => this.record.columns.find((column) => column.key === wanted)?.name ?? []);
+    return key.length > 0 && names.length === keys.length && this.isKeyed() ? names : [];
+  }
+
+  /** Undefined when the columns must change first. */
+  #encode(args: Args, rows: readonly Row[]): Stored[][] | undefined {
+    const { columns } = this.record;
+    const places = new Map(columns.map((column, at) => [column.key, at]));
+    const isFull = columns.length >= this.#layout.maxColumns;
+    const put = (cells: Stored[], key: string, value: unknown): boolean => {
+      const at = places.get(key);
+      if (at === undefined) return isFull;
+      const { type, empty } = columns[at] as StoredColumn;
+      const cell = toCell(value, type);
+      cells[at] = cell ?? null;
+      return cell !== undefined && (!empty || isBlank(value));
+    };
+
+    const ancestry: Stored[] = columns.map(() => null);
+    if (!this.#layout.parameters.every((name) => put(ancestry, ancestryKey(name), args[name]))) return undefined;
+    const encoded: Stored[][] = [];
+    for (const row of rows) {
+      const cells = ancestry.slice();
+      for (const field in row) if (!put(cells, field, row[field])) return undefined;
+      encoded.push(cells);
+    }
+    return encoded;
+  }
+
+  #placeByContent(walk: Walk, pass: Pass, content: string): [string, Entry | undefined] {
+    this.record.primaryKey = [];
+    for (let copy = (pass.copies.get(content) ?? 0) + 1; ; copy++) {
+      const key = `#${content}.${copy}`;
+      const entry = this.#entry(walk, key);
+      if (entry?.pass === pass.number) continue;
+      if (copy > 1) pass.copies.set(content, copy);
+      return [key, entry];
+    }
+  }
+
+  /** Sets only the fields that the row has. The objects inside a thin row may be thin too, so they are left out. */
+  #patch(id: number, row: Row, thin: boolean): boolean {
+    const columns = this.record.columns.filter(({ key, type }) => {
+      const value = ownValue(row, key);
+      if (value === undefined || (thin && type === "json")) return false;
+      return value !== null && typeof value === "object" ? type === "json" : toCell(value, type) !== undefined;
+    });
+    const cells = columns.map(({ key, type }) => toCell(row[key], type));
+    const changed = columns.length > 0 && this.#rowStatements(columns).update.run(...cells, id, ...cells).changes > 0;
+    this.#changed ||= changed;
+    return changed;
+  }
+
+  #added({ lastInsertRowid }: Database.RunResult): number {
+    this.record.rows++;
+    this.#changed = true;
+    return Number(lastInsertRowid);
+  }
+
+  #delete(entries: string, ...values: unknown[]): void {
+    const rows = `SELECT row FROM _snappy_rows WHERE ${entries}`;
+    const { changes } = this.#sql(`DELETE FROM ${this.#name} WHERE ${ROWID} IN (${rows})`).run(...values);
+    if (changes === 0) return;
+    this.#sql(`DELETE FROM _snappy_rows WHERE ${entries}`).run(...values);
+    this.record.rows -= changes;
+    this.#changed = true;
+  }
+
+  #entry(walk: Walk, key: string): Entry | undefined {
+    const sql = "SELECT row, pass, listed, detailed FROM _snappy_rows WHERE walk = ? AND key = ?";
+    return this.#sql(sql).get(walk.id, key) as Entry | undefined;
+  }
+
+  #rowStatements(columns: readonly StoredColumn[]) {
+    const names = `(${columns.map(({ name }) => quoteName(name))})`;
+    const values = `(${columns.map(() => "?")})`;
+    const differing = `WHERE ${ROWID} = ? AND ${names} IS NOT ${values}`;
+    return {
+      insert: this.#sql(`INSERT INTO ${this.#name} ${names} VALUES ${values}`),
+      update: this.#sql(`UPDATE ${this.#name} SET ${names} = ${values} ${differing}`),
+      differs: this.#sql(`SELECT 1 FROM ${this.#name} ${differing}`),
+    };
+  }
+
+  #sql(text: string): Database.Statement {
+    let statement = this.#statements.get(text);
+    if (!statement) {
+      statement = this.#db.prepare(text);
+      this.#statements.set(text, statement);
+    }
+    return statement;
+  }
+}

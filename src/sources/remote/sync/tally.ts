@@ -1,0 +1,97 @@
+import type { Problem, Warning } from "../../../contract/problem.ts";
+import type { Args } from "../../../contract/read.ts";
+import { counted, quoted } from "../../../mirror/incoming.ts";
+import { asText } from "../../../mirror/keyed/cells.ts";
+import type { PagedTable } from "../kind.ts";
+import type { WalkState } from "./walk-state.ts";
+
+type Gap = NonNullable<WalkState["gap"]>;
+
+/** So many faults in a row say that the source is down. */
+const OUTAGE = 25;
+
+const spell = (args: Args): string =>
+  Object.entries(args)
+    .map(([name, value]) => `${name} ${quoted(asText(value))}`)
+    .join(", ");
+
+/** What came of a table's walks. It keeps counts and first examples, so it does not grow with their number. */
+export class Tally {
+  done = 0;
+  failed = 0;
+  /** Some failure may be gone at the next try. */
+  mayPass = false;
+  /** When the oldest of the passes began. */
+  asOf: string;
+  #failedInARow = 0;
+  #failure: { args: Args; problem: Problem } | undefined;
+  readonly #gaps = new Map<Gap["type"], { gap: Gap; args: Args; count: number }>();
+
+  constructor(began: string) {
+    this.asOf = began;
+  }
+
+  get isOutage(): boolean {
+    return this.#failedInARow >= OUTAGE;
+  }
+
+  /** The source has rows that the walks did not bring. */
+  get hasGaps(): boolean {
+    return [...this.#gaps.keys()].some((type) => type !== "absent");
+  }
+
+  addWalk(args: Args, { asOf, gap }: WalkState): void {
+    this.done++;
+    this.#failedInARow = 0;
+    if (asOf !== undefined && asOf < this.asOf) this.asOf = asOf;
+    if (!gap) return;
+    const first = this.#gaps.get(gap.type) ?? { gap, args, count: 0 };
+    this.#gaps.set(gap.type, { ...first, count: first.count + 1 });
+  }
+
+  addFailure(args: Args, problem: Problem): void {
+    const mayPass = problem.code === "source_error" || problem.code === "timed_out";
+    this.failed++;
+    this.mayPass ||= mayPass;
+    this.#failedInARow = mayPass ? this.#failedInARow + 1 : 0;
+    this.#failure ??= { args, problem };
+  }
+
+  problem(table: PagedTable): Problem | undefined {
+    if (!this.#failure) return undefined;
+    const { args, problem } = this.#failure;
+    if (spell(args) === "") return problem;
+    const others = this.failed > 1 ? ` and ${counted(this.failed - 1, "other")}` : "";
+    const message = `${table.name} could not be read for ${spell(args)}${others}: ${problem.message}`;
+    return { ...problem, message, ...(this.done > 0 && { code: "partial" }) };
+  }
+
+  warnings(table: PagedTable): Warning[] {
+    return [...this.#gaps.values()].map(({ gap, args, count }) => {
+      const others = count > 1 ? ` and ${counted(count - 1, "other")}` : "";
+      return describeGap(table, gap, spell(args) && ` for ${spell(args)}${others}`);
+    });
+  }
+}
+
+function describeGap({ name, maxRows = 0 }: PagedTable, gap: Gap, where: string): Warning {
+  switch (gap.type) {
+    case "capped":
+      return {
+        code: "max_rows",
+        message: `The sync of ${name} stopped at ${counted(maxRows, "row")}${where}. To get more, raise tables.${name}.maxRows in the profile.`,
+      };
+    case "short":
+      return {
+        code: "rows_missing",
+        message: `The source counts ${counted(gap.total, "row")} of ${name}${where}, but gave ${gap.stored.toLocaleString("en-US")}.`,
+      };
+    case "shifted":
+      return {
+        code: "rows_missing",
+        message: `Rows of ${name} were deleted while it was read${where}, so others may have been missed. Sync again.`,
+      };
+    case "absent":
+      return { code: "no_list", message: `The source has no list of ${name}${where}, which is taken as no rows.` };
+  }
+}
