@@ -47,10 +47,10 @@ export function applyProfile(guessed: Connector, profile: Profile): Outcome<Conn
 /** An address with no path names only the server, and the API is where its description puts it. */
 function baseUrlOf({ baseUrl, basePath }: Connector, profile: Profile): string | undefined {
   if (!profile.baseUrl) return baseUrl;
-  const url = new URL(profile.baseUrl);
-  if (url.pathname !== "/") return profile.baseUrl;
-  const path = baseUrl && URL.canParse(baseUrl) ? new URL(baseUrl).pathname : (basePath ?? "/");
-  return url.origin + (path === "/" ? "" : path);
+  const { origin, pathname } = new URL(profile.baseUrl);
+  if (pathname !== "/") return profile.baseUrl;
+  const path = URL.parse(baseUrl ?? basePath ?? "/", origin)?.pathname ?? "/";
+  return origin + (path === "/" ? "" : path);
 }
 
 const unknown = (place: string, name: string, noun: string, known: readonly string[]): Failure =>
