@@ -8,14 +8,23 @@ type ReadState = Pick<ReadResult, "state" | "complete" | "asOf" | "sources" | "n
 const find = (sources: Source[], source: string | undefined, table: string | undefined): Table | undefined =>
   sources.find(({ slug }) => slug === source)?.tables.find(({ name }) => name === table);
 
-/** The age and extent of a read that opened these tables. A note is no source, and has an account of its own. */
-export function readState(opened: TableRef[], visible: Source[], notes: Notes | undefined, now: Date): ReadState {
-  const sources = opened.flatMap(({ source, table }): TableState[] => {
+/** What the mirrors say of the tables that a statement opened. */
+export const tableStates = (opened: TableRef[], visible: Source[]): TableState[] =>
+  opened.flatMap(({ source, table }): TableState[] => {
     const found = find(visible, source, table);
     if (!found) return [];
     const { state, asOf, complete, problem } = found;
     return [{ source, table, state, asOf, complete, ...(problem && { cause: problem.message }) }];
   });
+
+/** The age and extent of a read over `sources`. A note is no source, and has an account of its own. */
+export function readState(
+  sources: TableState[],
+  opened: TableRef[],
+  visible: Source[],
+  notes: Notes | undefined,
+  now: Date,
+): ReadState {
   const used = notes ? notesOpened(opened, visible, notes) : [];
   const account = {
     sources,

@@ -3,6 +3,7 @@ import type { Definition } from "../contract/definition.ts";
 import { choicesHint } from "../contract/nearest.ts";
 import { type Failure, fail, type Outcome, ok } from "../contract/outcome.ts";
 import {
+  type Args,
   type Binding,
   type Drill,
   type Notes,
@@ -10,7 +11,6 @@ import {
   type Row,
   SearchArgs,
   SqlArgs,
-  TableArgs,
 } from "../contract/read.ts";
 import type { Source } from "../contract/source.ts";
 import { validate } from "../contract/validate.ts";
@@ -19,13 +19,14 @@ import { notDrillable } from "../mirror/analysis/drill.ts";
 import { missingTable } from "../mirror/sandbox/explain-fault.ts";
 import { type Sandbox, type Scope, type Selection, sourcesNamed } from "../mirror/sandbox/sandbox.ts";
 import type { Definitions } from "../sources/definitions.ts";
-import { type TableOperation as Operation, operationsOf, sourceOfHandle } from "../sources/handles.ts";
-import { tableSelect } from "../sources/handles-sql.ts";
+import { checkArgumentsOf, type Operation, operationsOf, sourceOfHandle } from "../sources/handles.ts";
+import { readTable } from "../sources/handles-sql.ts";
+import type { Served } from "../sources/remote/serve.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Ledger } from "./activity.ts";
 import { type Grants, notGranted, outsider } from "./grants.ts";
-import { readState } from "./read-gate-state.ts";
+import { readState, tableStates } from "./read-gate-state.ts";
 
 export type ReadContext = {
   caller: Caller;
@@ -75,29 +76,32 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
       .list()
       .filter(({ slug }) => (only ?? slug) === slug && grants.deciding(caller, slug, "read"))
       .map(definitions.withUnits);
-  const operations: ReadGate["operations"] = (context) =>
-    readable(context).flatMap((source) => operationsOf(workspace.db, source));
+  const operationsIn = (source: Source): Operation[] =>
+    operationsOf(workspace.db, source, source.remote ? sources.remote.operations(source.slug) : []);
+  const operations: ReadGate["operations"] = (context) => readable(context).flatMap(operationsIn);
 
   const resolve: ReadGate["resolve"] = (context, handle, mode) => {
     const slug = sourceOfHandle(handle);
     if (mode === "stage" && SHARED_HANDLES.includes(handle)) return wrongLane(handle, mode);
     if (!grants.deciding(context.caller, slug, mode)) return notGranted(context.caller, slug, mode);
     const source = sources.get(slug);
-    const own =
-      source.ok && (context.only ?? slug) === slug
-        ? operationsOf(workspace.db, definitions.withUnits(source.value))
-        : [];
+    const own = source.ok && (context.only ?? slug) === slug ? operationsIn(definitions.withUnits(source.value)) : [];
     const operation = own.find((candidate) => candidate.handle === handle);
     if (operation) return (operation.effect === "read") === (mode === "read") ? ok(operation) : wrongLane(handle, mode);
 
+    // A broken profile takes the source's own handles with it.
+    const broken = (context.only ?? slug) === slug ? source.ok && source.value.problem : undefined;
+    if (broken && broken.code !== "auth_expired") return { ok: false, problem: broken };
     if (mode === "stage" && own.length > 0 && own.every(({ effect }) => effect === "read")) {
       return fail(
         "unknown_handle",
         `No handle is named "${handle}": ${slug} is read-only.`,
-        "Leave the write out. Only a SQLite file connected as writable has write handles.",
+        "Leave the write out. A database has write handles only when it is connected as writable.",
       );
     }
-    const inLane = operations(context).filter(({ effect }) => (effect === "read") === (mode === "read"));
+    const inLane = (own.length > 0 && source.ok && source.value.remote ? own : operations(context)).filter(
+      ({ effect }) => (effect === "read") === (mode === "read"),
+    );
     const handles = [...inLane.map((candidate) => candidate.handle), ...(mode === "read" ? SHARED_HANDLES : [])];
     return fail(
       "unknown_handle",
@@ -145,17 +149,14 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
     if (!slug || !table || slug === NOTES_SCHEMA) return result;
     if (outsider(context.caller) && !grants.deciding(context.caller, slug, "read"))
       return notGranted(context.caller, slug, "read");
-    const failed = visible.find((source) => source.slug === slug)?.tables.find(({ name }) => name === table)?.problem;
-    return failed
-      ? fail("source_error", `${slug}.${table} was never imported: ${failed.message}`, failed.hint)
-      : result;
+    const source = visible.find((each) => each.slug === slug);
+    const failed = source?.tables.find(({ name }) => name === table)?.problem;
+    if (!failed) return (source?.remote && sources.remote.notMirrored(slug, table)) || result;
+    const message = `${slug}.${table} was never ${source?.remote ? "synced" : "imported"}: ${failed.message}`;
+    return fail(failed.code === "auth_expired" ? failed.code : "source_error", message, failed.hint);
   }
 
-  async function serve(
-    context: ReadContext,
-    { handle, args }: Binding,
-    visible: Source[],
-  ): Promise<Outcome<Selection>> {
+  async function serve(context: ReadContext, { handle, args }: Binding, visible: Source[]): Promise<Outcome<Served>> {
     if (handle === "sql") {
       const sql = sqlArgs(args);
       return sql.ok ? select(context, sql.value, visible) : sql;
@@ -175,22 +176,30 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
     }
 
     const operation = resolve(context, handle, "read");
-    if (!operation.ok) return operation;
-    const asked = validate(
-      TableArgs,
-      args,
-      "bad_arguments",
-      `${operation.value.summary}. A condition is a value, a list, or {ne, gt, gte, lt, lte, contains}.`,
-    );
-    if (!asked.ok) return asked;
-    const sql = tableSelect(operation.value, asked.value);
-    if (!sql.ok) return sql;
-    const page = await select(context, sql.value, visible);
-    const { offset = 0 } = asked.value;
-    if (!page.ok || offset === 0) return page;
-    // The rows before the offset matched too. Past the end, how many did is unknown.
-    const { total, rows } = page.value;
-    return ok({ ...page.value, truncated: true, total: total === null || rows.length === 0 ? null : total + offset });
+    return operation.ok ? serveOperation(context, operation.value, args, visible) : operation;
+  }
+
+  async function serveOperation(
+    context: ReadContext,
+    operation: Operation,
+    args: Args,
+    visible: Source[],
+  ): Promise<Outcome<Served>> {
+    const checked = checkArgumentsOf(operation, args);
+    if (!checked.ok) return checked;
+    const source = visible.find(({ slug }) => slug === operation.source);
+    const selectOwn = (sql: SqlArgs) => select(context, sql, source ? [source] : []);
+    if (operation.action === "question") return selectOwn({ sql: operation.question.sql, params: checked.value });
+    if (operation.action !== "call" && !source?.remote) return readTable(operation, checked.value, selectOwn);
+
+    // An API's own `limit` is the size of a page, and is the API's to judge.
+    const asked = operation.action !== "call" || operation.remote.dialect ? checked.value.limit : undefined;
+    const limit = rowLimit(asked === undefined ? undefined : Number(asked), workspace.settings.limits().readRows);
+    if (!limit.ok) return limit;
+    const serving = { limit: limit.value, signal: context.signal, tables: source?.tables ?? [], select: selectOwn };
+    return operation.action === "call"
+      ? sources.remote.call(operation, checked.value, serving)
+      : sources.remote.table(operation, checked.value, serving);
   }
 
   const read: ReadGate["read"] = async (context, binding) => {
@@ -205,15 +214,22 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
       ledger.record({ ...entry, outcome: served.problem.code, detail: { args: binding.args, surface } });
       return served;
     }
-    const { tables: opened, ...selection } = served.value;
-    const state = readState(opened, visible, context.notes, workspace.now());
+    const { tables: opened, states, ...selection } = served.value;
+    const state = readState(states ?? tableStates(opened, visible), opened, visible, context.notes, workspace.now());
     const tables = state.sources.map(({ source, table }) => ({ source, table }));
     const deciding = new Set(tables.map(({ source }) => grants.deciding(caller, source, "read")));
     const receipt = ledger.record({
       ...entry,
       outcome: "ok",
       grant: [...deciding].join(" ") || undefined,
-      detail: { args: binding.args, surface, tables, rows: selection.rows.length, total: selection.total },
+      detail: {
+        args: binding.args,
+        surface,
+        tables,
+        served: selection.served,
+        rows: selection.rows.length,
+        total: selection.total,
+      },
     });
     return ok({ ...selection, ...state, binding, receipt });
   };

@@ -8,6 +8,7 @@ export type Caller = {
 };
 
 export const PERSON: Caller = { name: "person" };
+export const SYSTEM: Caller = { name: "system" };
 export const agentFor = (caller: Caller): Caller => ({ name: "agent", onBehalfOf: caller });
 
 export const GrantMode = z.enum(["read", "stage"]);

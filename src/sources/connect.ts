@@ -102,7 +102,7 @@ function entryAfter(slug: string, old: Entry | undefined, request: Request, targ
   };
 }
 
-function freeSlug({ registry, importer }: Core, title: string): string {
+export function freeSlug({ registry, importer }: Core, title: string): string {
   const letters = title
     .normalize("NFKD")
     .toLowerCase()

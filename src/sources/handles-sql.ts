@@ -2,12 +2,13 @@ import { choicesHint } from "../contract/nearest.ts";
 import { fail, type Outcome, ok } from "../contract/outcome.ts";
 import type { SqlArgs, TableArgs } from "../contract/read.ts";
 import { quoteName, tableName } from "../contract/sql-text.ts";
+import type { Selection } from "../mirror/sandbox/sandbox.ts";
 import type { TableOperation } from "./handles.ts";
 
 const OPERATORS: Record<string, string> = { ne: "IS NOT", gt: ">", gte: ">=", lt: "<", lte: "<=" };
 
 /** The SELECT that a table's read handle stands for. Names are quoted and values are bound. */
-export function tableSelect({ source, table, shape }: TableOperation, args: TableArgs): Outcome<SqlArgs> {
+function tableSelect({ source, table, shape }: TableOperation, args: TableArgs): Outcome<SqlArgs> {
   const columns = shape.columns.map(({ name }) => name);
   const order = [args.orderBy ?? []].flat().map((term) => {
     const [, name = term, direction = "asc"] = (columns.includes(term) ? null : /^(.*) (asc|desc)$/is.exec(term)) ?? [];
@@ -51,4 +52,19 @@ export function tableSelect({ source, table, shape }: TableOperation, args: Tabl
     args.offset && `LIMIT -1 OFFSET ${args.offset}`,
   ];
   return ok({ sql: sql.filter(Boolean).join(" "), params, limit: args.limit });
+}
+
+/** Reads a table's handle from its mirror. */
+export async function readTable(
+  operation: TableOperation,
+  args: TableArgs,
+  select: (args: SqlArgs) => Promise<Outcome<Selection>>,
+): Promise<Outcome<Selection>> {
+  const sql = tableSelect(operation, args);
+  const page = sql.ok ? await select(sql.value) : sql;
+  const { offset = 0 } = args;
+  if (!page.ok || offset === 0) return page;
+  // The rows before the offset matched too. Past the end, how many did is unknown.
+  const { total, rows } = page.value;
+  return ok({ ...page.value, truncated: true, total: total === null || rows.length === 0 ? null : total + offset });
 }

@@ -1,8 +1,11 @@
 import { z } from "zod";
+import { mapOk, type Outcome } from "../contract/outcome.ts";
 import type { Question } from "../contract/profile.ts";
-import { TableArgs } from "../contract/read.ts";
+import { type Args, TableArgs } from "../contract/read.ts";
 import type { Column, OperationSummary, Source, Table } from "../contract/source.ts";
+import { validate } from "../contract/validate.ts";
 import type { Db } from "../workspace/database.ts";
+import { checkArguments } from "./remote/arguments.ts";
 import type { RemoteOperation } from "./remote/kind.ts";
 
 const EFFECTS = { read: "read", insert: "write", update: "write", delete: "destructive" } as const;
@@ -24,8 +27,11 @@ export function columnsOf(operation: Operation): Column[] {
 /** A slug has no underscore, so a handle says whose it is even when it does not exist. */
 export const sourceOfHandle = (handle: string): string => handle.split("_")[0] ?? "";
 
-/** A source's operations. A handle is stored when it is first assigned, so a later clash never renames it. */
-export function operationsOf(db: Db, source: Source): TableOperation[] {
+/**
+ * A source's operations: those of its tables, then its `own`. A table's handle is stored when it is first assigned, so
+ * a later clash never renames it.
+ */
+export function operationsOf(db: Db, source: Source, own: readonly Operation[]): Operation[] {
   const wanted = (Object.keys(EFFECTS) as Action[]).flatMap((action) =>
     source.tables.filter((table) => offers(source, table, action)).map((table) => ({ action, table })),
   );
@@ -38,7 +44,7 @@ export function operationsOf(db: Db, source: Source): TableOperation[] {
   if (unnamed().length > 0) {
     db.transaction(() => {
       handles = new Map(select.all(source.slug));
-      const taken = new Set(handles.values());
+      const taken = new Set([...handles.values(), ...own.map(({ handle }) => handle)]);
       for (const { action, table } of unnamed()) {
         const base = `${source.slug}_${table.name}${action === "read" ? "" : `_${action}`}`;
         let handle = base;
@@ -56,7 +62,7 @@ export function operationsOf(db: Db, source: Source): TableOperation[] {
     }).immediate();
   }
 
-  return wanted.map(({ action, table }) => ({
+  const ofTables = wanted.map(({ action, table }) => ({
     handle: handles.get(`${action} ${table.name}`) ?? "",
     effect: EFFECTS[action],
     summary: summarise(action, `${source.slug}.${table.name}`, table.primaryKey.join(", ")),
@@ -65,11 +71,14 @@ export function operationsOf(db: Db, source: Source): TableOperation[] {
     action,
     shape: table,
   }));
+  return [...ofTables, ...own];
 }
 
 /** A row can be changed or deleted only when a primary key tells it from every other. */
 function offers(source: Source, table: Table, action: Action): boolean {
-  return action === "read" || (source.writable && !table.view && (action === "insert" || table.primaryKey.length > 0));
+  if (action === "read") return true;
+  // An API is changed through its own operations.
+  return source.writable && !source.remote && !table.view && (action === "insert" || table.primaryKey.length > 0);
 }
 
 function summarise(action: Action, table: string, key: string): string {
@@ -81,7 +90,23 @@ function summarise(action: Action, table: string, key: string): string {
   }[action];
 }
 
-export function argumentsOf({ action, shape }: TableOperation): z.ZodType {
+/** Gives the arguments as the operation will use them, or says what is wrong with them. */
+export function checkArgumentsOf(operation: Operation, args: Args): Outcome<Args> {
+  if (operation.action === "call") return checkArguments(operation.handle, operation.remote.input, args);
+  if (operation.action === "question") {
+    const { params = {} } = operation.question;
+    const properties = Object.fromEntries(Object.keys(params).map((name) => [name, {}]));
+    return mapOk(checkArguments(operation.handle, { properties }, args), (given) => ({ ...params, ...given }));
+  }
+  const { action, summary, shape } = operation;
+  const help =
+    action === "read"
+      ? "A condition is a value, a list, or {ne, gt, gte, lt, lte, contains}"
+      : `The columns are: ${shape.columns.map(({ name }) => name).join(", ")}`;
+  return validate(tableArguments(operation), args, "bad_arguments", `${summary}. ${help}.`);
+}
+
+function tableArguments({ action, shape }: TableOperation): z.ZodType<Args> {
   const keyValue = z.union([z.string(), z.number(), z.boolean()]);
   const key = z.strictObject(Object.fromEntries(shape.primaryKey.map((name) => [name, keyValue])));
   const values = z

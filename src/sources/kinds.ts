@@ -1,6 +1,10 @@
 import { filesKind } from "./files/kind.ts";
 import type { SourceKind } from "./kind.ts";
+import type { RemoteKind } from "./remote/kind.ts";
 import { sqliteKind } from "./sqlite/kind.ts";
 
 /** `files` comes last because it claims everything, and says which formats it reads when it cannot. */
 export const SOURCE_KINDS: readonly SourceKind[] = [sqliteKind, filesKind];
+
+/** They are asked first, since a description of an API is a file too. */
+export const REMOTE_KINDS: readonly RemoteKind[] = [];

@@ -10,7 +10,7 @@ import { hasChanged, surveyFiles } from "./survey.ts";
 export type RefreshOptions = {
   only?: string;
   full?: boolean;
-  /** Tries failed files again although they have not changed: a lock may be gone, or a limit raised. */
+  /** A person asked. Tries failed files again although they have not changed: a lock may be gone, or a limit raised. */
   retry?: boolean;
 };
 
@@ -32,7 +32,10 @@ export async function refresh(
     if (!due.ok) return due;
     const { kind, files } = due.value;
     if (files.length === 0 && !core.mirrors.hasStaging(slug)) return ok(undefined);
-    return run(kind, files, { aim: "refresh", only: options.only, prune: options.full }, onProgress);
+    const outcome = await run(kind, files, { aim: "refresh", only: options.only, prune: options.full }, onProgress);
+    if (!options.retry && files.length > 0)
+      core.onOwnWork({ action: "sync", object: slug, outcome: outcome.ok ? "ok" : outcome.problem.code });
+    return outcome;
   });
 }
 

@@ -5,7 +5,14 @@ import type { Workspace } from "../workspace/workspace.ts";
 
 /** A file or folder that the person connected. The mirror records which table follows which file. */
 export type Root = { path: string; folder: boolean; reading: Reading };
-export type Config = { roots: Root[]; writable: boolean };
+export type Config = {
+  roots: Root[];
+  writable: boolean;
+  /** Of a remote source: its address for people, what its name was first pointed at, and its catalogue entry. */
+  location?: string;
+  place?: string;
+  catalogue?: string;
+};
 export type Entry = { slug: string; kind: string; config: Config; credit?: string };
 
 /** The `sources` table. */

@@ -52,9 +52,6 @@ export function findTarget(core: Core, request: ConnectRequest): Outcome<Target>
 }
 
 function namedPath(core: Core, given: string): Outcome<Target> {
-  if (/^[a-z][a-z0-9+.-]+:\/\//i.test(given)) {
-    return refuse("A URL cannot be connected: sources are files on this machine.", "Download it and connect the file.");
-  }
   if (given.includes("\0")) return refuse("A path cannot hold a NUL character.", "Check the path.");
   const path = resolve(given.replace(/^~(?=$|[/\\])/, () => homedir()));
   try {

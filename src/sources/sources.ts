@@ -1,16 +1,25 @@
 import { basename, dirname } from "node:path";
-import { type Outcome, ok } from "../contract/outcome.ts";
+import { mapOk, type Outcome, ok } from "../contract/outcome.ts";
 import type { ConnectRequest, Source, Table } from "../contract/source.ts";
 import type { Catalog } from "../mirror/catalog.ts";
 import { projectSource, projectTable } from "../mirror/freshness.ts";
 import { openMirrors } from "../mirror/mirrors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { connect } from "./connect.ts";
-import type { Core } from "./core.ts";
+import type { OnOwnWork } from "./core.ts";
 import { type OnProgress, openImporter } from "./import/importer.ts";
-import type { SourceKind } from "./kind.ts";
+import { REMOTE_KINDS, SOURCE_KINDS } from "./kinds.ts";
 import { refresh } from "./refresh.ts";
 import { type Entry, openRegistry } from "./registry.ts";
+import { connectRemote, removeRemains } from "./remote/connect.ts";
+import { openConnections } from "./remote/connections.ts";
+import { isRemote, type RemoteCore } from "./remote/core.ts";
+import { describeRemote } from "./remote/describe.ts";
+import { openRemotes, type Remotes } from "./remote/remotes.ts";
+import { runSync, type SyncOptions } from "./remote/run-sync.ts";
+import { openScheduler } from "./remote/schedule.ts";
+import { openStatuses } from "./remote/status.ts";
+import { findRemoteTarget } from "./remote/target.ts";
 import { skippedParts } from "./skipped.ts";
 import { releaseUploads, tidy } from "./tidy.ts";
 import { isUpload, saveUpload, uploadsOf } from "./uploads.ts";
@@ -27,36 +36,57 @@ export type Sources = {
   list(): Source[];
   get(slug: string): Outcome<Source>;
   /**
-   * Imports at once. A failure leaves no new source behind, and an existing one as it was. With `into` and no file, that
-   * table's own file is read again under the given options.
+   * Imports files at once, and compiles an API without syncing it. A failure leaves no new source behind, and an
+   * existing one as it was. With `into` and no file, that table's own file is read again under the given options.
    */
   connect(request: ConnectRequest & { credit?: string }, onProgress?: OnProgress): Promise<Outcome<Source>>;
   /** Imports what changed, or with `full` everything. A table that failed keeps its rows and has a `problem`. */
-  sync(slug: string, options: { only?: string; full?: boolean }, onProgress?: OnProgress): Promise<Outcome<Table[]>>;
-  /** Imports the changed files of these sources, and resolves when done. Cheap when nothing changed. */
+  sync(slug: string, options: SyncOptions, onProgress?: OnProgress): Promise<Outcome<Table[]>>;
+  /**
+   * Imports the changed files of these sources, and resolves when done. Cheap when nothing changed. While watching, it
+   * also brings forward a scheduled sync, for which it does not wait.
+   */
   freshen(slugs: readonly string[]): Promise<void>;
-  /** Freshens every source as its files change, until `close`. */
+  /** Freshens every source as its files change or its schedule falls due, until `close`. */
   watch(): void;
   /** Removes the mirror and uploaded copies, never the person's own files. */
   disconnect(slug: string): Promise<Outcome<void>>;
   /** Keeps a dropped file until `connect` takes it, and gives its id. */
   saveUpload(name: string, body: ReadableStream<Uint8Array>): Promise<Outcome<string>>;
+  remote: Remotes;
   close(): Promise<void>;
 };
 
-export function openSources(workspace: Workspace, kinds: readonly SourceKind[]): Sources {
+export function openSources(workspace: Workspace, onOwnWork: OnOwnWork = () => {}): Sources {
   const registry = openRegistry(workspace);
   const mirrors = openMirrors(workspace);
   const importer = openImporter(workspace);
-  const core: Core = { workspace, kinds, registry, mirrors, importer };
-  let watching: AbortController | undefined;
+  const statuses = openStatuses(workspace);
+  const connections = openConnections({ workspace, registry, statuses, kinds: REMOTE_KINDS });
+  const closing = new AbortController();
+  const core: RemoteCore = {
+    workspace,
+    kinds: SOURCE_KINDS,
+    remoteKinds: REMOTE_KINDS,
+    registry,
+    mirrors,
+    importer,
+    connections,
+    statuses,
+    onOwnWork,
+    closing: closing.signal,
+  };
+  const scheduler = openScheduler(core);
+  const hasRemote = (slug: string): boolean => isRemote(core, registry.find(slug));
+  let watching = false;
 
   function describe(entry: Entry, mirror: Outcome<Catalog>): Source {
+    if (isRemote(core, entry)) return describeRemote(core, entry, mirror);
     const { slug, kind, config, credit } = entry;
     const catalog = mirror.ok ? mirror.value : undefined;
-    const sourceKind = kinds.find(({ name }) => name === kind);
+    const sourceKind = SOURCE_KINDS.find(({ name }) => name === kind);
     const warnings = catalog ? skippedParts(sourceKind, entry, catalog) : [];
-    const tables = catalog?.tables.map(projectTable);
+    const tables = catalog?.tables.map((record) => projectTable(record));
     const progress = importer.activity(slug)?.progress;
     return {
       slug,
@@ -74,7 +104,7 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
 
   function arriving(slug: string): Source[] {
     const activity = importer.activity(slug);
-    if (!activity) return [];
+    if (!activity?.kind) return [];
     const { kind, path, progress } = activity;
     return [{ slug, kind, state: projectSource([]), location: shown(path), writable: false, tables: [], progress }];
   }
@@ -94,40 +124,61 @@ export function openSources(workspace: Workspace, kinds: readonly SourceKind[]):
     },
     get,
     async connect(request, onProgress) {
+      const target = findRemoteTarget(core, request);
+      if (!target.ok) return target;
+      if (target.value) {
+        const connected = await connectRemote(core, target.value, request);
+        if (!connected.ok) return connected;
+        const { slug, warnings } = connected.value;
+        return mapOk(get(slug), (source) => ({ ...source, ...(warnings.length > 0 && { warnings }) }));
+      }
       const slug = await connect(core, request, onProgress);
       if (!slug.ok) return slug;
       await tidy(core);
       return get(slug.value);
     },
     async sync(slug, options, onProgress) {
-      const refreshed = await refresh(core, slug, { ...options, retry: true }, onProgress);
-      const source = refreshed.ok ? get(slug) : refreshed;
+      const synced = hasRemote(slug)
+        ? await runSync(core, slug, options, onProgress)
+        : await refresh(core, slug, { ...options, retry: true }, onProgress);
+      const source = get(slug);
       if (!source.ok) return source;
-      return ok(source.value.tables.filter(({ name }) => options.only === undefined || name === options.only));
+      const tables = source.value.tables.filter(({ name, inPlace }) => !inPlace && (options.only ?? name) === name);
+      if (synced.ok) return ok(tables);
+      return source.value.remote && tables.length > 0 ? { ...synced, partial: { tables } } : synced;
     },
     async freshen(slugs) {
-      await Promise.all(slugs.map((slug) => refresh(core, slug, {})));
+      await Promise.all(
+        slugs.map((slug) => (hasRemote(slug) ? watching && scheduler.wanted(slug) : refresh(core, slug, {}))),
+      );
     },
     watch() {
-      if (watching) return;
-      watching = new AbortController();
-      void watchSources(core, watching.signal);
+      if (!watching) void watchSources(core, scheduler, closing.signal);
+      watching = true;
     },
-    disconnect: (slug) =>
-      importer.exclusively(slug, async () => {
+    disconnect(slug) {
+      // A sync may have hours to go. It stops when it finds its source gone.
+      const wasRemote = hasRemote(slug);
+      if (wasRemote) registry.remove(slug);
+      return importer.exclusively(slug, async () => {
         const entry = registry.get(slug);
-        if (!entry.ok) return entry;
+        // Connected anew while this waited.
+        if (wasRemote && entry.ok) return ok(undefined);
+        if (!wasRemote && !entry.ok) return entry;
         const catalog = mirrors.catalog(slug);
         registry.remove(slug);
-        mirrors.remove(slug);
+        removeRemains(core, slug);
         releaseUploads(core, catalog.ok ? uploadsOf(catalog.value) : []);
         workspace.changes.announce("sources", slug);
         return ok(undefined);
-      }),
+      });
+    },
+    remote: openRemotes(core),
     saveUpload: (name, body) => saveUpload(workspace, name, body),
     async close() {
-      watching?.abort();
+      closing.abort();
       await importer.close();
+      await connections.keepOpen([]);
       mirrors.keepOpen([]);
     },
   };

@@ -9,7 +9,6 @@ import type { Row } from "../contract/read.ts";
 import type { ConnectRequest, Table } from "../contract/source.ts";
 import { quoteName } from "../contract/sql-text.ts";
 import { openWorkspace } from "../workspace/workspace.ts";
-import { SOURCE_KINDS } from "./kinds.ts";
 import { openSources } from "./sources.ts";
 
 export function succeeded<T>(outcome: Outcome<T>): T {
@@ -35,7 +34,7 @@ export function testSources() {
   /** Opens the home as one more process would. */
   function open() {
     const workspace = succeeded(openWorkspace({ home: join(root, "home"), now: () => clock.now }));
-    const sources = openSources(workspace, SOURCE_KINDS);
+    const sources = openSources(workspace);
     closers.push(() => sources.close().then(workspace.close));
     return { workspace, sources };
   }

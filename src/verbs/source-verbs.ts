@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { choicesHint } from "../contract/nearest.ts";
 import { fail, mapOk, ok } from "../contract/outcome.ts";
 import { OperationSummary } from "../contract/source.ts";
+import { isUrl, withoutSecrets } from "../sources/remote/target.ts";
 import type { Verbs } from "./verb.ts";
 
 export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" | "sync" | "operations"> = {
@@ -19,16 +20,19 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
   },
 
   connect: {
-    summary: "Import a file or a folder as a source",
+    summary: "Connect a file, a folder, an API or a PostgreSQL database",
     object: "source",
     action: "connect",
     grant: "person",
     mode: "human",
-    receipt: ({ name, path }) => name ?? path ?? "upload",
+    receipt: ({ name, path, catalogue }) => name ?? catalogue ?? withoutSecrets(path ?? "upload"),
     command: {
       usage: "connect [path]",
       flags: {
         name: "the source's name: lower-case letters and digits",
+        catalogue: "connect this entry of the catalogue",
+        baseUrl: "where the API is, when its description does not say or says otherwise",
+        tokenEnv: "the environment variable that holds the token, or a database's password",
         writable: "declare write handles for a SQLite file's tables",
         encoding: "the text's encoding when it is not UTF-8, such as windows-1252",
         into: "replace the rows of this table",
@@ -40,8 +44,10 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
     async run({ sources }, request, { onProgress }) {
       // A path typed in the browser has passed through no shell.
       const path = request.path?.replace(/^~(?=$|[\\/])/, () => homedir());
-      const isUrl = /^[a-z][a-z0-9+.-]+:\/\//i.test(path ?? "");
-      const connected = await sources.connect({ ...request, path: path && !isUrl ? resolve(path) : path }, onProgress);
+      const connected = await sources.connect(
+        { ...request, path: path && !isUrl(path) ? resolve(path) : path },
+        onProgress,
+      );
       return mapOk(connected, (source) => ({ source }));
     },
   },
@@ -69,7 +75,7 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
   },
 
   sync: {
-    summary: "Import what has changed in a source",
+    summary: "Bring a source's mirror up to date",
     object: "source",
     action: "sync",
     grant: "person",
@@ -77,18 +83,20 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
     receipt: ({ slug }) => slug,
     command: {
       usage: "sync <slug>",
-      flags: { only: "sync this table alone", full: "import again even what has not changed" },
+      flags: { only: "sync this table alone", full: "read everything again, and drop what is gone" },
     },
     async run({ sources }, { slug, ...options }, { onProgress }) {
       const synced = await sources.sync(slug, options, onProgress);
       if (!synced.ok) return synced;
       const tables = synced.value;
-      const failed = tables.flatMap(({ name, problem }) =>
-        problem ? [{ ...problem, message: `${name}: ${problem.message}` }] : [],
+      const short = tables.filter(({ problem, complete }) => problem || !complete);
+      if (short.length === 0) return ok({ tables });
+      const causes = short.map(
+        ({ name, problem, warnings }) => `${name}: ${(problem ?? warnings[0])?.message ?? "it is incomplete."}`,
       );
-      if (!failed[0]) return ok({ tables });
-      const code = failed.length < tables.length ? "partial" : "source_error";
-      return { ...fail(code, failed.map(({ message }) => message).join(" "), failed[0].hint), partial: { tables } };
+      const hasSome = short.length < tables.length || short.some(({ asOf, complete }) => asOf !== null && !complete);
+      const hint = short.find(({ problem }) => problem)?.problem?.hint ?? "Sync again, or check the source's profile.";
+      return { ...fail(hasSome ? "partial" : "source_error", causes.join(" "), hint), partial: { tables } };
     },
   },
 

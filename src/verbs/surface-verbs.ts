@@ -25,7 +25,11 @@ function readLangFile(path: string): Outcome<string> {
 
 async function exploreHost({ gate, sources }: Rooms, context: CallContext): Promise<ExploreHost> {
   await sources.freshen(gate.sources(context).map(({ slug }) => slug));
-  return { sources: gate.sources(context), sql: (args) => gate.read(context, { handle: "sql", args }) };
+  const mirrored = gate.sources(context).map((source) => ({
+    ...source,
+    tables: source.tables.filter(({ asOf, problem }) => asOf !== null || (problem && !source.remote)),
+  }));
+  return { sources: mirrored, sql: (args) => gate.read(context, { handle: "sql", args }) };
 }
 
 export const surfaceVerbs: Verbs<

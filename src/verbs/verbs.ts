@@ -6,6 +6,7 @@ import { authorityVerbs } from "./authority-verbs.ts";
 import { definitionVerbs } from "./definition-verbs.ts";
 import { proofVerbs } from "./proof-verbs.ts";
 import { readVerbs } from "./read-verbs.ts";
+import { remoteVerbs } from "./remote-verbs.ts";
 import { sampleVerbs } from "./sample-verbs.ts";
 import { signinVerbs } from "./signin-verbs.ts";
 import { sourceVerbs } from "./source-verbs.ts";
@@ -18,6 +19,7 @@ import { workspaceVerbs } from "./workspace-verbs.ts";
 const VERBS = {
   ...workspaceVerbs,
   ...sourceVerbs,
+  ...remoteVerbs,
   ...signinVerbs,
   ...sampleVerbs,
   ...definitionVerbs,

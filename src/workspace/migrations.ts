@@ -53,4 +53,10 @@ export const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX turn_chunks_by_turn ON turn_chunks (turn);
   `,
+  `
+  CREATE TABLE remote_status (
+    source TEXT PRIMARY KEY REFERENCES sources ON DELETE CASCADE, auth TEXT, synced_at INTEGER,
+    failures INTEGER NOT NULL DEFAULT 0, whole INTEGER NOT NULL DEFAULT 0
+  );
+  `,
 ];

@@ -4,6 +4,7 @@ import type { Problem, Warning } from "../../contract/problem.ts";
 import type { Row } from "../../contract/read.ts";
 import type { Source, Table } from "../../contract/source.ts";
 import { createFormats } from "../../lang/formats.ts";
+import { counted } from "../../mirror/incoming.ts";
 import { printable, textTable } from "./text-table.ts";
 
 type Line = string | false | undefined;
@@ -16,18 +17,30 @@ const listing = (rows: Row[], none: string, columns?: string[]): Line[] => [
 ];
 
 function tableLines(tables: Table[]): Line[] {
-  const rows = tables.map(({ name, rows, columns, state, asOf }) => ({
+  const rows = tables.map(({ name, rows, columns, state, asOf, complete, inPlace, problem }) => ({
     table: name,
-    rows,
+    rows: inPlace ? `about ${number(rows)}` : asOf === null ? null : rows,
     columns: columns.length,
-    state,
-    imported: ago(asOf),
+    state:
+      asOf === null && !inPlace && !problem
+        ? "not synced"
+        : asOf !== null && !complete
+          ? `${state}, incomplete`
+          : state,
+    "as of": inPlace ? "read in place" : asOf && ago(asOf),
   }));
   const notes = tables.flatMap(({ name, warnings, problem }) => [
     ...warnings.map(({ message }) => `Warning: ${name}: ${message}`),
-    problem && `Failed: ${name}: ${problem.message} ${problem.hint}`,
+    // A refused credential is the source's problem, and is said once.
+    problem && problem.code !== "auth_expired" && `Failed: ${name}: ${problem.message} ${problem.hint}`,
   ]);
-  return [textTable(rows), ...notes];
+  return [rows.length > 0 && textTable(rows), ...notes];
+}
+
+function nextStep({ slug, remote, tables }: Source): Line {
+  if (!remote || tables.some(({ asOf, inPlace }) => asOf !== null || inPlace)) return undefined;
+  const step = tables.length > 0 ? `Fetch its rows with snappy-os sync ${slug}` : `See snappy-os operations ${slug}`;
+  return `${slug} is ${remote.title}, with ${counted(remote.operations, "operation")}. ${step}, or choose tables with snappy-os profile ${slug}.`;
 }
 
 const sourceLines = ({ sources }: { sources: Source[] }): Line[] =>
@@ -40,8 +53,29 @@ const sourceLines = ({ sources }: { sources: Source[] }): Line[] =>
           ...warnings.map(({ message }) => `Warning: ${slug}: ${message}`),
           problem && `Failed: ${slug}: ${problem.message} ${problem.hint}`,
         ]),
+        ...sources.map(nextStep),
       ]
-    : ["No sources yet. Try snappy-os connect <file>, or snappy-os samples."];
+    : ["No sources yet. Try snappy-os connect <file or URL>, or snappy-os samples."];
+
+function setupLines({ path, text, problem, tables }: Output<"profile.show">, all: boolean): Line[] {
+  const rows = tables
+    .filter(({ chosen }) => all || chosen)
+    .map(({ name, chosen, parent, needs, summary }) => ({
+      table: name,
+      mirrored: chosen ? "yes" : "",
+      parent,
+      needs: needs.join(", "),
+      summary,
+    }));
+  return [rows.length > 0 && `${textTable(rows)}\n`, `${path}:\n${text}`, problem && `Failed: ${problem.message}`];
+}
+
+const checkLines = ({ checks }: Output<"doctor">): Line[] =>
+  checks.length > 0
+    ? checks.map(({ source, name, result, message, hint }) =>
+        [result.padEnd(8), `${source} ${name}: ${message}`, hint && `\n         ${hint}`].filter(Boolean).join(" "),
+      )
+    : ["No sources yet, so there is nothing to probe."];
 
 function readLines({
   rows,
@@ -50,6 +84,7 @@ function readLines({
   truncated,
   state,
   asOf,
+  served,
   sources = [],
   joins = [],
   notes = [],
@@ -63,9 +98,10 @@ function readLines({
       rows,
       columns?.map(({ name }) => name),
     ),
-    `${extent} · ${state} · as of ${ago(asOf)}`,
+    `${extent} · ${state}${served === "mirror" ? ", from the mirror" : ""} · as of ${ago(asOf)}`,
     ...joins.map(({ sentence }) => sentence),
     ...notes.map(({ name, writtenAt }) => `notes.${name} was written by the model ${ago(writtenAt)}`),
+    ...sources.map(({ source, table, complete }) => !complete && `Warning: ${source}.${table} is incomplete.`),
     ...sources.map(({ source, table, cause }) => cause && `Warning: ${source}.${table}: ${cause}`),
     ...warned(warnings),
   ];
@@ -91,11 +127,14 @@ const PRINTERS: Printers = {
   connect: ({ source }) => sourceLines({ sources: [source] }),
   samples: (output) => [...sourceLines(output), ...surfaceLines(output)],
   sources: sourceLines,
-  sync: ({ tables }) => tableLines(tables),
+  sync: ({ tables }) => (tables.length > 0 ? tableLines(tables) : ["No table is chosen. Name one with --only."]),
   catalogue: ({ entries }) => [
     textTable(entries, ["id", "title", "summary"]),
     "Connect one with snappy-os connect --catalogue <id>.",
   ],
+  "profile.show": (setup) => setupLines(setup, true),
+  "profile.set": (setup) => setupLines(setup, false),
+  doctor: checkLines,
   disconnect: ({ slug }) => [`Removed ${slug}.`],
   operations: ({ operations }) => listing(operations, "This source has no handles.", ["handle", "effect", "summary"]),
   tools: ({ results }) => listing(results, "No handle matches those words.", ["handle", "effect", "summary"]),

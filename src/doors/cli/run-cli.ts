@@ -112,6 +112,6 @@ function showStatus(text: string): void {
 
 function showProgress({ table, rows, fraction }: Progress): void {
   showStatus(
-    `Importing ${table}: ${rows.toLocaleString()} ${rows === 1 ? "row" : "rows"}${fraction === null ? "" : ` (${Math.floor(fraction * 100)}%)`}`,
+    `Reading ${table}: ${rows.toLocaleString()} ${rows === 1 ? "row" : "rows"}${fraction === null ? "" : ` (${Math.floor(fraction * 100)}%)`}`,
   );
 }

@@ -14,12 +14,17 @@ import type { Aim, Job, JobFile, WorkerMessage } from "./job.ts";
 export type OnProgress = (progress: Progress) => void;
 export type Import = (kind: SourceKind, files: JobFile[], aim: Aim, onProgress?: OnProgress) => Promise<Outcome<void>>;
 
+/** `run` imports files. Work of another sort tells of its progress through `report`. */
+type Work<T> = (run: Import, report: OnProgress) => Promise<Outcome<T>>;
+
 const Activity = z.object({ kind: z.string(), path: z.string(), progress: Progress });
 export type Activity = z.infer<typeof Activity>;
 
 export type Importer = {
   /** Waits until no process is working on the source, then does `work` under its lease. */
-  exclusively<T>(slug: string, work: (run: Import) => Promise<Outcome<T>>): Promise<Outcome<T>>;
+  exclusively<T>(slug: string, work: Work<T>): Promise<Outcome<T>>;
+  /** Does `work` under the source's lease, or nothing when another holds that. */
+  ifFree<T>(slug: string, work: () => T): T | undefined;
   isBusy(slug: string): boolean;
   /** What the import that is running, in any process, last reported. */
   activity(slug: string): Activity | undefined;
@@ -69,7 +74,7 @@ export function openImporter(workspace: Workspace): Importer {
     });
   }
 
-  async function underLease<T>(slug: string, work: (run: Import) => Promise<Outcome<T>>): Promise<Outcome<T>> {
+  async function underLease<T>(slug: string, work: Work<T>): Promise<Outcome<T>> {
     while (!closed) {
       const lease = leases.acquire(leaseName(slug));
       if (!lease) {
@@ -77,18 +82,22 @@ export function openImporter(workspace: Workspace): Importer {
         continue;
       }
       let imported = false;
-      try {
-        return await work((kind, files, aim, onProgress) => {
-          imported = true;
-          const { home, settings } = workspace;
-          const now = workspace.now().toISOString();
-          const job = { ...aim, slug, home, mirror: workspace.mirrorPath(slug), now, limits: settings.limits(), files };
-          return inWorker(kind, job, (progress) => {
-            lease.note({ kind: kind.name, path: files[0]?.path ?? "", progress } satisfies Activity);
-            workspace.changes.announce("progress", slug);
-            onProgress?.(progress);
-          });
+      const report = (progress: Progress, kind = "", path = ""): void => {
+        lease.note({ kind, path, progress } satisfies Activity);
+        workspace.changes.announce("progress", slug);
+      };
+      const run: Import = (kind, files, aim, onProgress) => {
+        imported = true;
+        const { home, settings } = workspace;
+        const now = workspace.now().toISOString();
+        const job = { ...aim, slug, home, mirror: workspace.mirrorPath(slug), now, limits: settings.limits(), files };
+        return inWorker(kind, job, (progress) => {
+          report(progress, kind.name, files[0]?.path);
+          onProgress?.(progress);
         });
+      };
+      try {
+        return await work(run, report);
       } finally {
         lease.release();
         if (imported) workspace.changes.announce("sources", slug);
@@ -102,6 +111,14 @@ export function openImporter(workspace: Workspace): Importer {
       const done = underLease(slug, work).finally(() => running.delete(done));
       running.add(done);
       return done;
+    },
+    ifFree(slug, work) {
+      const lease = closed ? undefined : leases.acquire(leaseName(slug));
+      try {
+        return lease && work();
+      } finally {
+        lease?.release();
+      }
     },
     isBusy: (slug) => leases.held(leaseName(slug)) !== undefined,
     activity(slug) {

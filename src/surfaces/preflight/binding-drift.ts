@@ -64,7 +64,7 @@ export function checkDrift(
         `Read ${unread.source}.${unread.table} with RunConnectorCommand first, and look at its rows.`,
       );
     }
-    if (SHARED_HANDLES.includes(binding.handle)) return [];
+    if (SHARED_HANDLES.includes(binding.handle) || "sql" in binding.args) return [];
     const seen = reads
       .filter((read) => read.binding.handle === binding.handle)
       .map((read) => Object.fromEntries(Object.entries(read.binding.args).filter(([key]) => !PAGING.includes(key))));

@@ -2,8 +2,11 @@ import type { ErrorCode, LangProblem, Problem } from "../../contract/problem.ts"
 
 const CODES: Partial<Record<ErrorCode, LangProblem["code"]>> = {
   unknown_handle: "unknown_handle",
-  // A table that was never imported is a handle that is not ready.
+  // A table that was never imported, or a source that does not answer, is a handle that is not ready.
   source_error: "unknown_handle",
+  auth_expired: "unknown_handle",
+  no_credential: "unknown_handle",
+  rate_limited: "unknown_handle",
   not_granted: "not_granted",
   wrong_lane: "wrong_lane",
 };

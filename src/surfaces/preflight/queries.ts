@@ -59,7 +59,8 @@ function isFixed(program: Program, { args: [handleNode, argsNode] }: Call, repor
   const args = dereference(program, argsNode);
   const sql = args?.k === "Obj" ? args.entries.findLast(([key]) => key === "sql")?.[1] : undefined;
   const text = constantText(program, sql);
-  if (handle !== "sql") return true;
+  // A database server's own dialect is read through `<slug>_sql`.
+  if (!/^([a-z0-9]+_)?sql$/.test(handle)) return true;
   if (text !== undefined) return isMeant(program, text, report);
   report(
     "bad_arguments",

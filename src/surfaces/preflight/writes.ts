@@ -1,10 +1,10 @@
+import type { JsonSchema } from "../../contract/json-schema.ts";
 import type { Outcome } from "../../contract/outcome.ts";
 import type { LangProblem } from "../../contract/problem.ts";
-import { validate } from "../../contract/validate.ts";
 import { callsTo, constantText, type Program } from "../../lang/program.ts";
 import { literalOf, type Traced } from "../../lang/trace/shape.ts";
 import type { Trace } from "../../lang/trace/trace.ts";
-import { argumentsOf, type TableOperation as Operation } from "../../sources/handles.ts";
+import { checkArgumentsOf, type Operation } from "../../sources/handles.ts";
 import { asLangProblem } from "./problems.ts";
 
 /** Checks the handle and arguments of each Mutation and @Stage. Nothing is run. */
@@ -38,17 +38,21 @@ export function checkWrites(
     const operation = resolve(handle);
     if (!operation.ok) return [asLangProblem(statement, operation.problem)];
     if (args?.some(({ kind }) => kind === "unknown")) return [];
-    const { summary, shape } = operation.value;
-    const hint = `${summary}. The columns are: ${shape.columns.map(({ name }) => name).join(", ")}.`;
-    const valid = validate(argumentsOf(operation.value), example(args ?? []), "bad_arguments", hint);
+    const schema = operation.value.action === "call" ? operation.value.remote.input : undefined;
+    const valid = checkArgumentsOf(operation.value, Object(example(args ?? [], schema)));
     return valid.ok ? [] : [asLangProblem(statement, valid.problem)];
   });
 }
 
-/** A value of this shape. What depends on state or on a row is checked when it is used, so any scalar stands in. */
-function example([shape]: Traced): unknown {
+const STAND_INS = { array: [], object: {}, boolean: true };
+
+/** A value of this shape. What depends on state or on a row is checked when it is used, so any that fits stands in. */
+function example([shape]: Traced, schema: JsonSchema | undefined): unknown {
   if (shape?.kind === "record")
-    return Object.fromEntries([...shape.fields].map(([key, field]) => [key, example(field)]));
+    return Object.fromEntries(
+      [...shape.fields].map(([key, field]) => [key, example(field, schema?.properties?.[key])]),
+    );
   if (shape?.kind === "list") return [];
-  return shape?.kind === "value" && shape.literal !== undefined ? shape.literal : 1;
+  if (shape?.kind === "value" && shape.literal !== undefined) return shape.literal;
+  return schema?.enum?.[0] ?? STAND_INS[schema?.type as keyof typeof STAND_INS] ?? 1;
 }

@@ -1,0 +1,60 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseDocument } from "yaml";
+import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
+import { Profile } from "../../contract/profile.ts";
+import { validate } from "../../contract/validate.ts";
+
+const FORMAT = 1;
+const BLANK = `# Whatever is set here overrides what Snappy OS guessed. A change takes effect at once.
+# The settings are in docs/profiles.md.
+format: ${FORMAT}
+`;
+
+/** Null removes a setting. */
+export type ProfileChange = { [K in keyof Profile]?: Profile[K] | null };
+
+export const profilePath = (folder: string): string => join(folder, "profile.yaml");
+
+export const readProfileText = (folder: string): string =>
+  existsSync(profilePath(folder)) ? readFileSync(profilePath(folder), "utf8") : BLANK;
+
+export function writeProfileText(folder: string, text: string): void {
+  const temporary = `${profilePath(folder)}.${process.pid}.tmp`;
+  writeFileSync(temporary, text, { mode: 0o600, flush: true });
+  renameSync(temporary, profilePath(folder));
+}
+
+export function parseProfile(folder: string, text: string): Outcome<Profile> {
+  const hint = `Mend ${profilePath(folder)}.`;
+  const refuse = (cause: string) => fail("bad_file", `The profile cannot be used: ${cause}`, hint);
+  if (text.includes("\0")) return refuse("it is not saved as UTF-8.");
+  const document = parseDocument(text);
+  let value: unknown;
+  try {
+    if (document.errors[0]) throw document.errors[0];
+    value = document.toJS() ?? {};
+  } catch (error) {
+    return refuse(`${messageOf(error).split("\n")[0]?.replace(/:$/, "")}.`);
+  }
+  if (typeof value !== "object" || Array.isArray(value)) return refuse("it is not a set of names and values.");
+  const { format, ...settings } = value as Record<string, unknown>;
+  if (Number(format) > FORMAT)
+    return fail("newer_format", `${profilePath(folder)} was written by a newer Snappy OS.`, "Upgrade Snappy OS.");
+  // A setting whose lines are all commented out is null.
+  const given = Object.fromEntries(Object.entries(settings).filter(([, each]) => each !== null));
+  const profile = validate(Profile, given, "bad_file", hint);
+  return profile.ok ? profile : refuse(profile.problem.message);
+}
+
+/** The text with these settings changed, and the person's comments and order kept. */
+export function changeProfile(folder: string, text: string, change: ProfileChange): Outcome<string> {
+  const document = parseDocument(text.trim() ? text : BLANK);
+  const before = parseProfile(folder, text);
+  if (!before.ok) return before;
+  for (const [key, value] of Object.entries(change)) {
+    if (value === null) document.delete(key);
+    else if (value !== undefined) document.set(key, document.createNode(value, { aliasDuplicateObjects: false }));
+  }
+  return ok(document.toString({ lineWidth: 0 }));
+}

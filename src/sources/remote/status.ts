@@ -1,0 +1,56 @@
+import type { Problem } from "../../contract/problem.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+
+/** What every process must know of a remote source, beside its mirror. */
+export type Status = {
+  /** Why its credential was last refused. */
+  auth?: Problem;
+  /** When the last sync of all its tables ended, in milliseconds. */
+  syncedAt: number | null;
+  /** How many syncs in a row have brought nothing. */
+  failures: number;
+  /** The credential is new and may be another account's, so the next sync walks and sweeps everything. */
+  whole: boolean;
+};
+
+export type Statuses = {
+  of(slug: string): Status;
+  /** Writes only when that is news, and then announces it. */
+  setAuth(slug: string, problem: Problem | undefined): void;
+  signedIn(slug: string): void;
+  synced(slug: string, outcome: { failed: boolean; whole: boolean }): void;
+};
+
+type Row = { auth: string | null; syncedAt: number | null; failures: number; whole: number };
+
+export function openStatuses({ db, changes, now }: Workspace): Statuses {
+  const select = db.prepare<[string], Row>(
+    "SELECT auth, synced_at AS syncedAt, failures, whole FROM remote_status WHERE source = ?",
+  );
+  function update(slug: string, assignments: string, ...values: unknown[]): void {
+    // Through `sources`, so that nothing is stored for a source that was disconnected meanwhile.
+    db.prepare("INSERT OR IGNORE INTO remote_status (source) SELECT slug FROM sources WHERE slug = ?").run(slug);
+    db.prepare(`UPDATE remote_status SET ${assignments} WHERE source = ?`).run(...values, slug);
+  }
+
+  return {
+    of(slug) {
+      const { auth, syncedAt = null, failures = 0, whole } = select.get(slug) ?? {};
+      return { auth: auth ? JSON.parse(auth) : undefined, syncedAt, failures, whole: whole === 1 };
+    },
+    setAuth(slug, problem) {
+      const auth = problem ? JSON.stringify(problem) : null;
+      if (!db.open || (select.get(slug)?.auth ?? null) === auth) return;
+      update(slug, "auth = ?", auth);
+      changes.announce("sources", slug);
+    },
+    signedIn(slug) {
+      update(slug, "auth = NULL, synced_at = NULL, failures = 0, whole = 1");
+      changes.announce("sources", slug);
+    },
+    synced(slug, { failed, whole }) {
+      const assignments = "synced_at = ?, failures = iif(?, failures + 1, 0), whole = whole AND NOT ?";
+      update(slug, assignments, now().getTime(), Number(failed), Number(whole));
+    },
+  };
+}
