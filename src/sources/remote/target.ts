@@ -11,7 +11,7 @@ import type { RemoteKind } from "./kind.ts";
 /** What a request to connect points at, when that is a remote source. `upload` is its dropped description. */
 export type RemoteTarget = { kind: RemoteKind; path: string; entry?: CatalogueEntry; upload?: string };
 
-const FOR_FILES = ["into", "append", "encoding", "dateOrder", "decimal"] as const;
+const FOR_FILES = ["into", "append", "dateOrder", "decimal"] as const;
 const FOR_REMOTES = ["baseUrl", "tokenEnv", "token", "catalogue"] as const;
 
 export const isUrl = (path: string): boolean => /^[a-z][a-z0-9+.-]+:\/\//i.test(path);
