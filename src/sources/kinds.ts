@@ -1,5 +1,6 @@
 import { filesKind } from "./files/kind.ts";
 import type { SourceKind } from "./kind.ts";
+import { postgresKind } from "./postgres/kind.ts";
 import type { RemoteKind } from "./remote/kind.ts";
 import { sqliteKind } from "./sqlite/kind.ts";
 
@@ -7,4 +8,4 @@ import { sqliteKind } from "./sqlite/kind.ts";
 export const SOURCE_KINDS: readonly SourceKind[] = [sqliteKind, filesKind];
 
 /** They are asked first, since a description of an API is a file too. */
-export const REMOTE_KINDS: readonly RemoteKind[] = [];
+export const REMOTE_KINDS: readonly RemoteKind[] = [postgresKind];
