@@ -1,30 +1,17 @@
-import { choicesHint } from "../contract/nearest.ts";
-import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import { type Outcome, ok } from "../contract/outcome.ts";
 import type { SqlArgs, TableArgs } from "../contract/read.ts";
 import { quoteName, tableName } from "../contract/sql-text.ts";
 import type { Selection } from "../mirror/sandbox/sandbox.ts";
 import type { TableOperation } from "./handles.ts";
+import { tableTerms } from "./table-terms.ts";
 
 const OPERATORS: Record<string, string> = { ne: "IS NOT", gt: ">", gte: ">=", lt: "<", lte: "<=" };
 
 /** The SELECT that a table's read handle stands for. Names are quoted and values are bound. */
 function tableSelect({ source, table, shape }: TableOperation, args: TableArgs): Outcome<SqlArgs> {
-  const columns = shape.columns.map(({ name }) => name);
-  const order = [args.orderBy ?? []].flat().map((term) => {
-    const [, name = term, direction = "asc"] = (columns.includes(term) ? null : /^(.*) (asc|desc)$/is.exec(term)) ?? [];
-    return { name, direction: direction.toUpperCase() };
-  });
-  const where = Object.entries(args.where ?? {});
-  const unknown = [...where.map(([name]) => name), ...order.map(({ name }) => name)].find(
-    (name) => !columns.includes(name),
-  );
-  if (unknown !== undefined) {
-    return fail(
-      "bad_arguments",
-      `${source}.${table} has no column "${unknown}".`,
-      choicesHint(unknown, columns, "columns"),
-    );
-  }
+  const terms = tableTerms(`${source}.${table}`, shape.columns, args);
+  if (!terms.ok) return terms;
+  const { where, order } = terms.value;
 
   const params: Record<string, unknown> = {};
   const bind = (value: unknown): string => {

@@ -2,12 +2,12 @@ import { type Outcome, ok } from "../../contract/outcome.ts";
 import type { TableArgs } from "../../contract/read.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import type { LiveRows } from "../remote/kind.ts";
+import { type TableTerms, tableTerms } from "../table-terms.ts";
 import { declare } from "./cursor.ts";
 import { sqlState } from "./explain-error.ts";
 import { readRows } from "./read-rows.ts";
 import { pathOf, type Relation } from "./schema.ts";
 import { castOf } from "./statement.ts";
-import { type TableTerms, tableTerms } from "./table-terms.ts";
 import type { Transaction } from "./transaction.ts";
 
 type Column = Relation["columns"][number];

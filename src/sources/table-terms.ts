@@ -1,6 +1,6 @@
-import { choicesHint } from "../../contract/nearest.ts";
-import { fail, type Outcome, ok } from "../../contract/outcome.ts";
-import type { TableArgs } from "../../contract/read.ts";
+import { choicesHint } from "../contract/nearest.ts";
+import { fail, type Outcome, ok } from "../contract/outcome.ts";
+import type { TableArgs } from "../contract/read.ts";
 
 export type TableTerms = {
   where: [column: string, test: NonNullable<TableArgs["where"]>[string]][];
