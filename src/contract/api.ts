@@ -88,7 +88,7 @@ export const API = {
       tokenEnv: VariableName.optional(),
       wait: z.boolean().optional(),
     }),
-    output: output({ source: Source, url: z.string().optional() }),
+    output: output({ source: Source, url: z.string().optional(), warnings: z.array(Warning).optional() }),
   },
   "profile.show": { input: bySlug, output: Setup },
   /** Changes the named parts and keeps the rest, comments included. Null removes a part. `text` replaces it all. */

@@ -42,8 +42,15 @@ export type Rooms = {
 export type CallContext = ReadContext & {
   onProgress?: OnProgress;
   onStatus?(text: string): void;
+  /** The call waits for the person to visit this page. */
+  onLink?(url: string): void;
   body?: ReadableStream<Uint8Array>;
 };
+
+/** A pipe, or a person at a terminal. `ask` gives undefined when they leave. */
+export type StandardInput =
+  | { read(): Promise<string> }
+  | { tell(text: string): void; ask(question: string, options: { hidden: boolean }): Promise<string | undefined> };
 
 export type Command<N extends VerbName> = {
   /** The command's words, then its arguments, each named after an input field: `apps show <slug>`. */
@@ -56,6 +63,8 @@ export type Command<N extends VerbName> = {
   confirm?(input: Input<N>): string;
   /** Turns what was typed into the verb's input. */
   prepare?(typed: Record<string, unknown>): Outcome<Record<string, unknown>>;
+  /** Gives the rest of the input, which must not be typed on a command line. */
+  gather?(rooms: Rooms, input: Input<N>, stdin: StandardInput): Promise<Outcome<Partial<Input<N>>>>;
 };
 
 /** One product verb. Its input and output are in `API`, where the browser can see them. */

@@ -2,6 +2,7 @@ import { fail, mapOk, ok } from "../contract/outcome.ts";
 import { Limits, type Settings } from "../contract/settings.ts";
 import { validate } from "../contract/validate.ts";
 import { VERSION } from "../workspace/package-files.ts";
+import { openBrowser } from "./open-browser.ts";
 import type { Rooms, Verbs } from "./verb.ts";
 
 function currentSettings({ workspace: { settings, home }, models }: Rooms): Settings {
@@ -38,14 +39,8 @@ export const workspaceVerbs: Verbs<
       if (!origin.ok) return origin;
       // In the fragment, the code reaches no log and no Referer.
       const url = `${origin.value}/#signin=${sessions.newCode()}`;
-      if (open) {
-        // The browser gets a link of its own, so that the printed one still works. With no browser, that one is enough.
-        const { default: openBrowser } = await import("open");
-        await openBrowser(`${origin.value}/#signin=${sessions.newCode()}`).then(
-          (child) => child.on("error", () => {}),
-          () => {},
-        );
-      }
+      // The browser gets a link of its own, so that the printed one still works.
+      if (open) await openBrowser(`${origin.value}/#signin=${sessions.newCode()}`);
       return ok({ url });
     },
   },

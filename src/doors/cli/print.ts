@@ -135,6 +135,7 @@ const PRINTERS: Printers = {
   "profile.show": (setup) => setupLines(setup, true),
   "profile.set": (setup) => setupLines(setup, false),
   doctor: checkLines,
+  signin: ({ source, warnings }) => [`Signed in to ${source.slug}.`, ...warned(warnings)],
   disconnect: ({ slug }) => [`Removed ${slug}.`],
   operations: ({ operations }) => listing(operations, "This source has no handles.", ["handle", "effect", "summary"]),
   tools: ({ results }) => listing(results, "No handle matches those words.", ["handle", "effect", "summary"]),

@@ -1,12 +1,14 @@
-import { createInterface } from "node:readline/promises";
+import { text } from "node:stream/consumers";
 import { CommanderError } from "commander";
 import { PERSON } from "../../contract/authority.ts";
 import { nearest } from "../../contract/nearest.ts";
 import { type Failure, fail, type Outcome, ok, toReply } from "../../contract/outcome.ts";
 import { EXIT_CODES } from "../../contract/problem.ts";
 import type { Progress } from "../../contract/source.ts";
-import type { Rooms } from "../../verbs/verb.ts";
+import { openBrowser } from "../../verbs/open-browser.ts";
+import type { Rooms, StandardInput } from "../../verbs/verb.ts";
 import { callVerb, checkInput } from "../../verbs/verbs.ts";
+import { askPerson } from "./ask-person.ts";
 import { buildProgram, type Invocation } from "./commands.ts";
 import { printOutput, printProblem } from "./print.ts";
 import { printable } from "./text-table.ts";
@@ -32,7 +34,7 @@ export async function runCli(argv: string[], openApp: OpenApp): Promise<void> {
   const parsed = parseCommand(argv);
   if (!parsed) return;
   if (!parsed.ok) return refuse(parsed);
-  const { name, home } = parsed.value;
+  const { name, verb, home } = parsed.value;
   const input = await inputFor(parsed.value);
   if (!input.ok) return refuse(input);
   const opened = openApp({ home });
@@ -42,7 +44,9 @@ export async function runCli(argv: string[], openApp: OpenApp): Promise<void> {
   // Ctrl-C ends a turn in good order, so that what it said is kept and printed. Other work is safe to kill.
   if (name === "ask") for (const signal of SIGNALS) process.once(signal, () => app.turns.close());
   const watching = process.stderr.isTTY ? { onStatus: showStatus, onProgress: showProgress } : undefined;
-  const outcome = await callVerb(app, name, input.value, { caller: PERSON, ...watching });
+  const more = (await verb.command?.gather?.(app, input.value, standardInput())) ?? ok({});
+  const context = { caller: PERSON, onLink: showLink, ...watching };
+  const outcome = more.ok ? await callVerb(app, name, { ...input.value, ...more.value }, context) : more;
   watching?.onStatus("");
   if (app.serving()) {
     for (const signal of SIGNALS) process.once(signal, () => app.close().finally(() => process.exit(0)));
@@ -84,7 +88,7 @@ function parseCommand(argv: string[]): Outcome<Invocation & { home?: string }> |
   return chosen && ok({ ...chosen, home: program.opts().home });
 }
 
-async function inputFor({ name, verb: { command }, typed }: Invocation): Promise<Outcome<unknown>> {
+async function inputFor({ name, verb: { command }, typed }: Invocation): Promise<ReturnType<typeof checkInput>> {
   const prepared = command?.prepare?.(typed) ?? ok(typed);
   const input = prepared.ok ? checkInput(name, prepared.value) : prepared;
   if (!input.ok || !command?.confirm) return input;
@@ -95,10 +99,16 @@ async function inputFor({ name, verb: { command }, typed }: Invocation): Promise
       "Only a person at a terminal can decide this.",
       "Run the command yourself, in a terminal.",
     );
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await prompt.question(`${command.confirm(input.value)} [y/N] `).catch(() => "");
-  prompt.close();
+  const answer = (await askPerson(`${command.confirm(input.value)} [y/N] `)) ?? "";
   return /^y(es)?$/i.test(answer.trim()) ? input : fail("forbidden", "Nothing was changed.", "Answer y to go ahead.");
+}
+
+const standardInput = (): StandardInput =>
+  process.stdin.isTTY ? { ask: askPerson, tell: console.error } : { read: () => text(process.stdin) };
+
+function showLink(url: string): void {
+  console.error(`Open this page, and come back when it says so:\n${url}`);
+  if (process.stderr.isTTY) void openBrowser(url);
 }
 
 function showStatus(text: string): void {

@@ -10,6 +10,7 @@ import { type OwnOperation, ownOperations } from "./operations.ts";
 import { failed, probeTables } from "./probe-tables.ts";
 import type { ProfileChange } from "./profile-file.ts";
 import { notMirrored, type Served, type Serving, serveCall, serveTable } from "./serve.ts";
+import { type SignIn, signer } from "./sign-in.ts";
 
 /** What only a remote source has. Reads come here through the read gate alone. */
 export type Remotes = {
@@ -24,6 +25,8 @@ export type Remotes = {
   probe(slug: string): Promise<Omit<Check, "source">[]>;
   /** Probes with a credential that is not stored. It fails only when the source refuses that credential. */
   tryCredential(slug: string, credentials: Credentials): Promise<Outcome<Omit<Check, "source">[]>>;
+  /** Tries a credential and keeps it, by way of the provider's own page if need be. */
+  signIn: SignIn;
   /** A new credential has been stored. */
   signedIn(slug: string): void;
   /** Signing in failed where no caller was waiting to hear of it. */
@@ -32,7 +35,7 @@ export type Remotes = {
 
 export function openRemotes(core: RemoteCore): Remotes {
   const { connections, statuses, closing } = core;
-  return {
+  const remotes: Omit<Remotes, "signIn"> = {
     operations(slug) {
       const opened = connections.get(slug);
       return opened.ok ? ownOperations(slug, opened.value) : [];
@@ -65,4 +68,5 @@ export function openRemotes(core: RemoteCore): Remotes {
     signedIn: statuses.signedIn,
     signInFailed: statuses.setAuth,
   };
+  return { ...remotes, signIn: signer(core, remotes) };
 }
