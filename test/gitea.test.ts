@@ -1,0 +1,103 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { loopback } from "./support/api-server.ts";
+import { startGitea } from "./support/gitea.ts";
+import { testHome } from "./support/home.ts";
+import { call, scriptedModel } from "./support/scripted-model.ts";
+
+const ISSUES = { api: 105, web: 20 };
+const isClosed = (number) => number % 4 === 0;
+const hasComment = (number) => number % 10 === 1;
+
+let gitea;
+beforeAll(async () => {
+  gitea = await startGitea();
+  for (const [name, count] of Object.entries(ISSUES)) {
+    await gitea.api("POST", "/user/repos", { name, private: true });
+    for (let number = 1; number <= count; number++) {
+      const issues = `/repos/tester/${name}/issues`;
+      await gitea.api("POST", issues, { title: `${name} task ${number}`, closed: isClosed(number) });
+      if (hasComment(number)) await gitea.api("POST", `${issues}/${number}/comments`, { body: `On ${name} ${number}` });
+    }
+  }
+}, 120_000);
+afterAll(() => gitea?.stop());
+
+const SQL = `SELECT b.team, count(*) AS open, count(*) * b.hours_each AS hours
+  FROM gitea.issues i JOIN plan.budget b ON b.repo = i.repo WHERE i.state = 'open' GROUP BY 1 ORDER BY 2 DESC`.replace(
+  /\s+/g,
+  " ",
+);
+const SCREEN = `root = Table([Col("Team", load.rows.team), Col("Open issues", load.rows.open), Col("Hours", load.rows.hours)])
+load = Query("sql", {sql: "${SQL}"}, {rows: []})`;
+
+test("a real Gitea is connected from its own description, with no profile, and is followed through its changes", async () => {
+  // Between the product and Gitea, only to see what is asked.
+  const proxy = await loopback(({ url, headers: { authorization } }) =>
+    fetch(gitea.origin + url.pathname + url.search, { headers: { ...(authorization && { authorization }) } }).then(
+      (reply) => {
+        const headers = new Headers(reply.headers);
+        if (headers.has("link")) headers.set("link", headers.get("link").replaceAll(gitea.origin, url.origin));
+        return new Response(reply.body, { status: reply.status, headers });
+      },
+    ),
+  );
+  const model = await scriptedModel([
+    call("RunConnectorCommand", { connector: "gitea", request: "Open issues by team", sql: SQL }),
+    call("ComposeUI", { title: "Load by team", lang: SCREEN }),
+  ]);
+  const home = testHome({ GITEA_TOKEN: await gitea.newToken("first"), ...model.env });
+  const { run } = home;
+  const rows = async (sql) => (await run("sql", sql)).rows;
+  const connect = [`${proxy.origin}/swagger.v1.json`, "--name", "gitea", "--token-env", "GITEA_TOKEN"];
+  expect(await run("connect", ...connect)).toMatchObject({ exit: 0, source: { kind: "api" } });
+
+  const first = await run("sync", "gitea");
+  expect(first.error).toBeUndefined();
+  expect(first.tables.filter(({ complete }) => !complete)).toEqual([]);
+  expect(await rows("SELECT name FROM gitea.repos ORDER BY 1")).toEqual([{ name: "api" }, { name: "web" }]);
+  expect(await rows("SELECT state, count(*) AS n FROM gitea.issues GROUP BY 1")).toEqual([
+    { state: "closed", n: 31 },
+    { state: "open", n: 94 },
+  ]);
+  expect(await rows("SELECT count(*) AS n FROM gitea.comments")).toEqual([{ n: 13 }]);
+  expect((await run("search", '"On web 11"')).rows).toMatchObject([{ source: "gitea", table: "comments" }]);
+
+  // An edit of a closed issue arrives by asking only for changes.
+  await gitea.api("PATCH", "/repos/tester/api/issues/4", { title: "Edited" });
+  proxy.requests.length = 0;
+  expect((await run("sync", "gitea", "--only", "issues")).exit).toBe(0);
+  expect(await rows("SELECT number, state FROM gitea.issues WHERE title = 'Edited'")).toEqual([
+    { number: 4, state: "closed" },
+  ]);
+  const asked = proxy.requests
+    .filter(({ url }) => url.pathname.endsWith("/api/issues"))
+    .map(({ url }) => url.searchParams);
+  expect(asked.some((query) => query.has("since"))).toBe(true);
+  expect(asked.filter((query) => !query.has("since") && Number(query.get("page")) > 2)).toEqual([]);
+
+  // A plain sync sweeps a deleted issue, and its comment.
+  await gitea.api("DELETE", "/repos/tester/web/issues/11");
+  expect((await run("sync", "gitea")).exit).toBe(0);
+  const left =
+    "SELECT (SELECT count(*) FROM gitea.issues) AS issues, (SELECT count(*) FROM gitea.comments) AS comments";
+  expect(await rows(left)).toEqual([{ issues: 124, comments: 12 }]);
+
+  await run(
+    "connect",
+    home.file("budget.csv", "repo,team,hours_each\napi,Platform,3\nweb,Design,2\n"),
+    "--name",
+    "plan",
+  );
+  const answer = await run("ask", "How many hours of open issues does each team have?");
+  expect(answer).toMatchObject({ exit: 0, verdict: "emitted", surface: { sources: ["gitea", "plan"] } });
+  const proof = await run("proof", answer.surface.id);
+  expect(proof.verdict).toBe("painted");
+  expect(proof.text).toMatch(/Platform\s+79\s+237\s+Design\s+14\s+28/);
+
+  await gitea.revoke("first");
+  expect(await run("sync", "gitea")).toMatchObject({ exit: 4, error: { code: "auth_expired" } });
+  expect(await run("sql", left)).toMatchObject({ state: "auth_expired", rows: [{ issues: 124 }] });
+  home.env.GITEA_TOKEN = await gitea.newToken("second");
+  expect((await run("sync", "gitea")).exit).toBe(0);
+  expect((await run("sql", left)).state).toBe("cached");
+});
