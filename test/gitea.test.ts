@@ -8,7 +8,7 @@ const ISSUES = { api: 105, web: 20 };
 const isClosed = (number) => number % 4 === 0;
 const hasComment = (number) => number % 10 === 1;
 
-let gitea;
+let gitea: Awaited<ReturnType<typeof startGitea>>;
 beforeAll(async () => {
   gitea = await startGitea();
   for (const [name, count] of Object.entries(ISSUES)) {
