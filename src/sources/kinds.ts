@@ -1,3 +1,4 @@
+import { apiKind } from "./api/kind.ts";
 import { filesKind } from "./files/kind.ts";
 import type { SourceKind } from "./kind.ts";
 import { postgresKind } from "./postgres/kind.ts";
@@ -8,4 +9,4 @@ import { sqliteKind } from "./sqlite/kind.ts";
 export const SOURCE_KINDS: readonly SourceKind[] = [sqliteKind, filesKind];
 
 /** They are asked first, since a description of an API is a file too. */
-export const REMOTE_KINDS: readonly RemoteKind[] = [postgresKind];
+export const REMOTE_KINDS: readonly RemoteKind[] = [postgresKind, apiKind];
