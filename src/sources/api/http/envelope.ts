@@ -22,8 +22,11 @@ const LIKELY_LIST = /^(items|values?|entries|content|list|objects|elements|resou
 const DEPTH = 3;
 
 const isPagingName = (name: string): boolean => [NEXT, MORE, TOTAL, PAGING].some((it) => it.test(plain(name)));
-export const isMetaName = (name: string): boolean =>
-  isPagingName(name) || ASIDE.test(plain(name)) || ABOUT.test(plain(name));
+const isMetaName = (name: string): boolean => isPagingName(name) || ASIDE.test(plain(name)) || ABOUT.test(plain(name));
+
+/** The fields that are neither about the reply nor about how the request went. */
+export const contentNames = (object: Row): string[] =>
+  Object.keys(object).filter((name) => !isMetaName(name) && !/^(status|code|message|msg)$/.test(name));
 
 /** The fields that may speak of paging: the reply's own, those beside the list, and those in `meta` and its like. */
 function remarks(body: unknown, listAt: string[], depth = 0): [string, unknown][] {
@@ -66,16 +69,19 @@ const speaksOfPaging = (object: Row): boolean =>
   );
 
 /** Whether this is plainly the wrapping of a list, although the list itself is left out. */
-export const isBareEnvelope = (object: Row): boolean =>
-  !isEntity(object) && (speaksOfPaging(object) || Object.keys(object).every(isMetaName));
+export function isBareEnvelope(object: Row): boolean {
+  const names = Object.keys(object);
+  const onlyAgrees = names.length > 0 && names.every((name) => name === "ok" || name === "success");
+  return !isEntity(object) && !onlyAgrees && (speaksOfPaging(object) || names.every(isMetaName));
+}
 
-/** What is known of the rows that are looked for. `noun` is what the operation's path calls them. */
-export type Clues = { fits(item: unknown): boolean; noun: string };
+/** What is known of the rows. `noun` is the path's word for them. `listed`: a list is expected. */
+export type Clues = { fits(item: unknown): boolean; noun: string; listed: boolean };
 
 /** The path to the list that an envelope wraps. An entity's own arrays are never that. */
 export function findList(object: Row, clues: Clues, depth = 0): string[] | undefined {
   if (isEntity(object) || depth >= DEPTH) return undefined;
-  const names = Object.keys(object).filter((name) => !isMetaName(name) && !/^(status|code|message|msg)$/.test(name));
+  const names = contentNames(object);
   const lists = names.filter((name) => Array.isArray(object[name]));
   const itemOf = (name: string): unknown => (object[name] as unknown[])[0];
   const isNamed = (name: string): boolean => plain(name) === plain(clues.noun) || SURE_LIST.test(plain(name));
@@ -83,7 +89,7 @@ export function findList(object: Row, clues: Clues, depth = 0): string[] | undef
   const found =
     lists.find((name) => clues.fits(itemOf(name))) ??
     lists.find(isNamed) ??
-    lists.find((name) => LIKELY_LIST.test(plain(name)) && (wraps || names.length === lists.length)) ??
+    lists.find((name) => LIKELY_LIST.test(plain(name)) && (wraps || clues.listed || names.length === lists.length)) ??
     (wraps && lists.length === 1 ? lists[0] : undefined);
   if (found !== undefined) return [found];
 
@@ -97,7 +103,7 @@ export function findList(object: Row, clues: Clues, depth = 0): string[] | undef
 
 /** The entity inside `{"data": {…}}` or `{"ok": true, "user": {…}}`, or else the object itself. */
 export function unwrapped(object: Row): Row {
-  const [name, ...others] = Object.keys(object).filter((key) => !isMetaName(key));
+  const [name, ...others] = contentNames(object);
   const inner = name === undefined || others.length > 0 ? undefined : object[name];
   return isRow(inner) && (isEntity(inner) || SURE_LIST.test(plain(name ?? ""))) ? inner : object;
 }

@@ -2,7 +2,7 @@ import { type Failure, fail, type Outcome, ok } from "../../../contract/outcome.
 import type { Row } from "../../../contract/read.ts";
 import { stepsOf, valueAt } from "../../remote/path.ts";
 import type { ApiOperation } from "../connector.ts";
-import { type Clues, findList, isBareEnvelope, isMetaName, unwrapped } from "./envelope.ts";
+import { type Clues, contentNames, findList, isBareEnvelope, unwrapped } from "./envelope.ts";
 import { isNothing, isRow, own } from "./json.ts";
 import { isEntity } from "./refusal.ts";
 
@@ -33,14 +33,14 @@ export function extractRows(extraction: Extraction, status: number, body: unknow
   if (found === null) return ok({ rows: [] });
   if (!isRow(body)) return listed ? stranger(extraction, body) : ok({ rows: [rowOf(body)] });
 
-  const clues = cluesOf(operation);
+  const clues = cluesOf(operation, listed);
   if (!listed && found !== undefined && (!isRow(found) || (shape === "object" && !clues.misfits(found)))) {
     return ok({ rows: [rowOf(found)] });
   }
   const at = wanted === "one" ? undefined : findList(body, clues);
   // Beside a list that was left out may stand another, as a calendar's reminders do beside its events.
   const omitted = listed && found === undefined && steps.length > 0 && isOmitted(body, steps);
-  const isOther = at && omitted && !isSoleContent(body, at) && !clues.fits(valueAt(body, [...at, "0"]));
+  const isOther = at && omitted && contentNames(body).length > 1 && !clues.fits(valueAt(body, [...at, "0"]));
   if (at && !isOther) return list(at);
   if (omitted) return list(steps);
   if (operation.graphql && found === undefined) return nothingThere(extraction, body, steps);
@@ -59,9 +59,13 @@ function itemIn(item: unknown, itemAt: NonNullable<ApiOperation["reply"]["itemAt
   return inner === undefined ? item : inner;
 }
 
-function cluesOf({ reply: { columns, key = [] }, path }: ApiOperation): Clues & { misfits(item: Row): boolean } {
+function cluesOf(
+  { reply: { columns, key = [] }, path }: ApiOperation,
+  listed: boolean,
+): Clues & { misfits(item: Row): boolean } {
   const declared = (item: Row): number => columns.filter(({ name }) => Object.hasOwn(item, name)).length;
   return {
+    listed,
     noun: /([^/]*?)(\.\w+)?\/?(\?.*)?$/.exec(path)?.[1] ?? "",
     fits: (item) =>
       isRow(item) &&
@@ -78,9 +82,6 @@ function isOmitted(body: Row, steps: string[]): boolean {
   // HAL leaves out `_embedded` along with its list.
   return holder === undefined && steps.length === 2 && Object.keys(body).length > 0 && isBareEnvelope(body);
 }
-
-const isSoleContent = (body: Row, [first]: string[]): boolean =>
-  Object.keys(body).every((name) => name === first || isMetaName(name));
 
 /** GraphQL answers null for a thing that does not exist, and so for everything under it. */
 function nothingThere(extraction: Extraction, body: Row, steps: string[]): Failure {

@@ -17,6 +17,8 @@ type Listed = { rows: Row[]; columns?: Column[]; total: number | null; truncated
 
 const MOST_PAGES = 25;
 const MOST_DETAILS = 50;
+/** Some APIs refuse a smaller one. */
+const SMALLEST_PAGE = 10;
 
 /** Reads an operation now, in a bounded number of requests. */
 export async function readLive(
@@ -51,7 +53,7 @@ async function list(api: Api, operation: ApiOperation, args: Args, options: Read
   const { limit, signal } = options;
   const onePage = pagingArguments(operation).some((name) => !isNothing(argumentAt(operation, args, name)));
   // One row beyond the limit shows whether there are more. A chosen page is only itself at the server's usual size.
-  const pager = openPager(api, operation, args, "either", onePage ? undefined : limit + 1);
+  const pager = openPager(api, operation, args, "either", onePage ? undefined : Math.max(limit + 1, SMALLEST_PAGE));
   let rows: Row[] = [];
 
   for (let [from, pages] = [pager.start, 1]; ; pages++) {
@@ -70,7 +72,7 @@ async function list(api: Api, operation: ApiOperation, args: Args, options: Read
       warnings.push({ code: "page_limit", message: `A live read stops after ${counted(pages, "page")}.` });
     }
     const hasAll = !next && !stuck && pager.start.seen === 0;
-    const total = hasAll ? rows.length : (step.value.total ?? null);
+    const total = step.value.total ?? (hasAll ? rows.length : null);
     const kept = rows.slice(0, limit);
     const truncated = !!(next || stuck) || kept.length < Math.max(rows.length, total ?? 0);
     return ok({ rows: kept, columns, total, truncated, warnings });

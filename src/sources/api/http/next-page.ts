@@ -10,9 +10,6 @@ export type Received = { rows: Row[]; at?: string[]; body: unknown; headers: Hea
 /** A page is asked for by its address, or by a value for the plan's argument. The first has neither. */
 export type Place = { url?: string; value?: unknown; linked?: boolean };
 
-/** `seen` counts this page too. It is unknown when a caller chose where to start. `least` is the lowest total so far. */
-export type Tally = { seen?: number; least?: number };
-
 export type Way =
   | { to: "end" }
   /** `sure` when the reply says that there is more. Otherwise only asking will tell. */
@@ -49,13 +46,16 @@ export function signalsOf(paging: Paging | undefined, { body, at, headers }: Rec
   };
 }
 
-/** Where a walk goes after this page. It ends on a signal, a total or an empty page, and never on a short page. */
+/**
+ * Where a walk goes after this page. It ends on a signal, a total or an empty page, and never on a short page. `seen`
+ * counts the rows so far, this page's too. It is unknown when a caller chose where to start.
+ */
 export function wayOn(
   paging: Paging | undefined,
   page: Received,
   signals: ReturnType<typeof signalsOf>,
   from: Place,
-  { seen, least }: Tally,
+  seen: number | undefined,
 ): Way {
   const { more, total } = signals;
   const links = linksIn(page.headers);
@@ -66,8 +66,9 @@ export function wayOn(
   const byValue = (value: unknown, sure: boolean): Way => ({ to: "next", place: { value }, sure });
   const ended = (): Way => {
     if (more) return { to: "nowhere", because: "it says that there is more, but not how to get it" };
-    if (seen === undefined || least === undefined || seen >= least) return END;
-    return { to: "nowhere", because: `it counts ${counted(least, "row")}, and offers no way to the rest` };
+    // A walk that did turn pages may miss its total because rows came and went. That is for its consumer to judge.
+    if (seen !== page.rows.length || total === undefined || seen >= total) return END;
+    return { to: "nowhere", because: `it counts ${counted(total, "row")}, and offers no way to the rest` };
   };
 
   const link = links.get("next");
@@ -91,7 +92,7 @@ export function wayOn(
   const last = page.rows.at(-1);
   // A field that is merely named `total` may count this page alone.
   const doubtful = signals.guessed && seen === paging.size?.value;
-  const reached = seen !== undefined && total !== undefined && seen >= total && !more && !doubtful;
+  const reached = total !== undefined && seen === total && !more && !doubtful;
   if (!last || reached || (!more && (links.has("prev") || links.has("last")))) return ended();
   const sure = more ?? (seen !== undefined && total !== undefined && seen < total);
   if (paging.type === "offset") return byValue(Number(from.value ?? 0) + page.rows.length, sure);

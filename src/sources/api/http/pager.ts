@@ -9,27 +9,26 @@ import type { ReadOptions } from "./client.ts";
 import type { Wanted } from "./extract.ts";
 import { type Api, type Fetched, fetchPage } from "./fetch-page.ts";
 import { isNothing, own } from "./json.ts";
-import { type Place, signalsOf, type Tally, type Way, wayOn } from "./next-page.ts";
+import { type Place, signalsOf, type Way, wayOn } from "./next-page.ts";
+import { repeats } from "./repeats.ts";
 
 /** All that the next request needs. It is plain JSON. */
-export type Position = Place &
-  Tally & {
-    foundAt?: string[];
-    /** Digests of the page before and of its first row. */
-    last?: [page: string, firstRow: string];
-    /** The page before had no number, so page 1 may be the same one again. */
-    probing?: boolean;
-    /** The total fell while pages were counted by position, which moves rows onto pages already read. */
-    shifted?: boolean;
-  };
+export type Position = Place & {
+  /** Rows before this page. Unknown when a caller chose where to start. */
+  seen?: number;
+  foundAt?: string[];
+  /** Digests of the page before and of its first row. */
+  last?: [page: string, firstRow: string];
+  /** The page before had no number, so page 1 may be the same one again. */
+  probing?: boolean;
+};
 
 /** Without `next` or `stuck`, it is the last page. `stuck` says why the rows that remain cannot be had. */
 export type Step = Fetched & { total?: number; next?: Position; sure?: boolean; stuck?: Problem };
 
 export type Pager = { start: Position; step(from: Position, options: ReadOptions): Promise<Outcome<Step>> };
 
-const MOST_EMPTY_PAGES = 200;
-const REMEMBERED = 2_000;
+const MOST_EMPTY_PAGES = 100;
 
 /** Reads an operation page by page. `most` is the largest page that is of use: without it, the server picks the size. */
 export function openPager(api: Api, operation: ApiOperation, given: Args, wanted: Wanted, most?: number): Pager {
@@ -61,12 +60,9 @@ export function openPager(api: Api, operation: ApiOperation, given: Args, wanted
 
     const signals = signalsOf(paging, page);
     const { total } = signals;
-    const least = total === undefined ? from.least : Math.min(total, from.least ?? total);
-    const byPosition = paging?.type === "page" || paging?.type === "offset";
-    const shifted = from.shifted || (byPosition && rows.length > 0 && (least ?? 0) < (from.least ?? 0));
     emptyPages = rows.length > 0 ? 0 : emptyPages + 1;
 
-    let way = wayOn(paging, page, signals, from, { seen, least });
+    let way = wayOn(paging, page, signals, from, seen);
     if (again && !from.probing) {
       const hasAll = seen !== undefined && seen === total && !signals.more;
       way = hasAll ? { to: "end" } : nowhere("it gave the same page again");
@@ -74,12 +70,12 @@ export function openPager(api: Api, operation: ApiOperation, given: Args, wanted
     else if (way.to === "next" && emptyPages > MOST_EMPTY_PAGES) way = nowhere("it gives only empty pages");
 
     const done = { ...page, rows, total: total !== undefined && total >= (seen ?? 0) ? total : undefined };
-    if (way.to === "end") return ok(shifted ? { ...done, stuck: moved(api, operation) } : done);
+    if (way.to === "end") return ok(done);
     if (way.to === "nowhere") return ok({ ...done, stuck: stuck(api, operation, way.because, seen) });
     const { url, value } = way.place;
     const probing = paging?.type === "page" && paging.first === undefined && value === 1;
     const place = { ...way.place, url: url && api.server?.client.withoutSecrets(new URL(url)).href };
-    const next = { ...place, seen, least, last, probing, shifted, foundAt: page.at };
+    const next = { ...place, seen, last, probing, foundAt: page.at };
     return ok({ ...done, next, sure: way.sure });
   }
   return { start, step };
@@ -106,28 +102,8 @@ function firstValue({ paging, parameters, body }: ApiOperation): number | undefi
   return Number(parameter?.schema.default ?? 0);
 }
 
-/** Notices a cycle of any length in bounded memory: it keeps the latest digests, and one from each doubling. */
-function repeats(): (digest: string) => boolean {
-  let [older, recent] = [new Set<string>(), new Set<string>()];
-  const milestones = new Set<string>();
-  let count = 0;
-  return (digest) => {
-    if (recent.has(digest) || older.has(digest) || milestones.has(digest)) return true;
-    if (recent.size >= REMEMBERED) [older, recent] = [recent, new Set()];
-    recent.add(digest);
-    // Pages and places come in turns, so a milestone is one of each.
-    if (Number.isInteger(Math.log2(count++ >> 1))) milestones.add(digest);
-    return false;
-  };
-}
-
 function stuck({ host: { slug } }: Api, { name }: ApiOperation, because: string, seen: number | undefined): Problem {
   const after = seen === undefined ? "" : ` after ${counted(seen, "row")}`;
   const hint = `Say how it pages, as operations.${name}.paging in the profile (snappy-os profile ${slug}), or narrow the list.`;
   return fail("partial", `${slug}_${name} stopped${after}: ${because}.`, hint).problem;
-}
-
-function moved({ host: { slug } }: Api, { name }: ApiOperation): Problem {
-  const message = `Rows left ${slug}_${name} while its pages were being read, so others may have been skipped.`;
-  return fail("partial", message, "Run it again.").problem;
 }

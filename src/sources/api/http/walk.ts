@@ -75,7 +75,7 @@ export async function* walk(
   }
 
   function markOf({ body }: Step, began: Began): string | undefined {
-    if (incremental?.type === "since") return watermarkOf(began, since);
+    if (incremental?.type === "since") return watermarkOf(began, incremental, since);
     const token = incremental?.type === "token" ? valueAt(body, incremental.at) : undefined;
     return isNothing(token) || token === "" ? undefined : String(token);
   }

@@ -31,10 +31,11 @@ function timeOf(value: unknown): number {
 }
 
 /** The walk's start, not its end or its newest row: an edit to a page already read must arrive next time. */
-export function watermarkOf({ local, server, byRows }: Began, since: string | undefined): string {
+export function watermarkOf({ local, server, byRows }: Began, { field }: Since, since: string | undefined): string {
   if (server !== undefined) return new Date(server - OVERLAP_MS).toISOString();
   if (byRows !== undefined) return new Date(Math.min(byRows, local) - OVERLAP_MS).toISOString();
-  return since ?? new Date(local - SKEW_MS).toISOString();
+  // No row has changed, so the old mark is still the best that the server has given.
+  return field !== undefined && since !== undefined ? since : new Date(local - SKEW_MS).toISOString();
 }
 
 /** A watermark as the API takes it. Undefined when it is no time: the profile may have changed since. */
