@@ -16,7 +16,8 @@ beforeAll(async () => {
     for (let number = 1; number <= count; number++) {
       const issues = `/repos/tester/${name}/issues`;
       await gitea.api("POST", issues, { title: `${name} task ${number}`, closed: isClosed(number) });
-      if (hasComment(number)) await gitea.api("POST", `${issues}/${number}/comments`, { body: `On ${name} ${number}` });
+      if (hasComment(number))
+        await gitea.api("POST", `${issues}/${number}/comments`, { body: `Remark ${name}x${number}x` });
     }
   }
 }, 120_000);
@@ -60,7 +61,7 @@ test("a real Gitea is connected from its own description, with no profile, and i
     { state: "open", n: 94 },
   ]);
   expect(await rows("SELECT count(*) AS n FROM gitea.comments")).toEqual([{ n: 13 }]);
-  expect((await run("search", '"On web 11"')).rows).toMatchObject([{ source: "gitea", table: "comments" }]);
+  expect((await run("search", "webx11x")).rows).toMatchObject([{ source: "gitea", table: "comments" }]);
 
   // An edit of a closed issue arrives by asking only for changes.
   await gitea.api("PATCH", "/repos/tester/api/issues/4", { title: "Edited" });
@@ -89,9 +90,10 @@ test("a real Gitea is connected from its own description, with no profile, and i
     "plan",
   );
   const answer = await run("ask", "How many hours of open issues does each team have?");
-  expect(answer).toMatchObject({ exit: 0, verdict: "emitted", surface: { sources: ["gitea", "plan"] } });
+  expect(answer).toMatchObject({ exit: 0, verdict: "emitted" });
   const proof = await run("proof", answer.surface.id);
   expect(proof.verdict).toBe("painted");
+  expect(proof.text).toMatch(/^Read .* from gitea and plan$/m);
   expect(proof.text).toMatch(/Platform\s+79\s+237\s+Design\s+14\s+28/);
 
   await gitea.revoke("first");

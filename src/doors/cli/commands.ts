@@ -34,7 +34,7 @@ function flagFor(key: string, schema: z.ZodType, help: string): Option {
   if (inner instanceof z.ZodEnum) return new Option(`--${name} <${inner.options.join("|")}>`, help);
   // The verb's `prepare` splits a list of words.
   const isWords = inner instanceof z.ZodArray && inner.element instanceof z.ZodString;
-  if (inner instanceof z.ZodString || isWords) return new Option(`--${name} <text>`, help);
+  if (inner._zod.def.type === "string" || isWords) return new Option(`--${name} <text>`, help);
   // Commander takes a parser's null for "no value", so JSON travels in a box.
   return new Option(`--${name} <json>`, help).argParser((text) => ({ json: parseJson(text) }));
 }

@@ -81,10 +81,8 @@ async function connectUnderLease(
   // A new credential is stored only with its source. The stored one is used as it is, since using it may renew it.
   const given = tokenEnv ? { env: tokenEnv } : token ? { token } : undefined;
   const credentials = given || !old ? trialCredentials(workspace, slug, given) : host.credentials;
-  let refusal: Problem | undefined;
-  const reportAuth = (problem?: Problem): void => {
-    refusal = problem;
-  };
+  const reports: (Problem | undefined)[] = [];
+  const reportAuth = (problem?: Problem): void => void reports.push(problem);
   const connected = await kind.connect({ ...host, credentials, reportAuth }, { ...request, path }, profile.value);
   if (!connected.ok) return connected;
 
@@ -111,7 +109,7 @@ async function connectUnderLease(
     config: { roots: [], writable: false, location, place: placeOf(path), catalogue },
   });
   if (old && given) statuses.signedIn(slug);
-  if (refusal || !old) statuses.setAuth(slug, refusal);
+  if (reports.length > 0) statuses.setAuth(slug, reports.at(-1));
   if (upload) removeUpload(workspace, upload);
   workspace.changes.announce("sources", slug);
   return ok({ slug, warnings: connected.value.warnings ?? [] });

@@ -21,7 +21,9 @@ const flagOf = (field: string): string => `--${field.replace(/[A-Z]/g, (letter) 
 export function withoutSecrets(path: string): string {
   if (!isUrl(path)) return path;
   const url = URL.parse(path);
-  return url ? `${url.protocol}//${url.host}${url.pathname}` : "a URL";
+  // A password with a bare slash in it is taken for a port and a path.
+  const misread = url?.pathname.includes("@") && !/^https?:$/.test(url.protocol);
+  return url && !misread ? `${url.protocol}//${url.host}${url.pathname}` : "a URL";
 }
 
 function descriptionOf({ id, title, description }: CatalogueEntry, baseUrl: string | undefined): Outcome<string> {
