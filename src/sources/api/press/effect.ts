@@ -6,7 +6,7 @@ const READS = wordSet("get list search query describe find lookup fetch retrieve
 /** These begin the summary of a read, or end the name of a remote procedure that only reads. */
 const TELLS = wordSet("return show view read check test info history identity status download display provide obtain");
 const DESTROYS = wordSet(`delete remove revoke purge destroy erase wipe terminate truncate uninstall deregister
-  unregister deauthorize discard expunge prune`);
+  unregister deauthorize discard expunge prune obliterate`);
 /** Verbs that are hardly ever nouns. */
 const CHANGES = wordSet(`create add insert update upsert edit modify set put patch save send submit execute enable
   disable activate deactivate approve reject accept decline cancel reset restart reboot restore rename assign unassign
@@ -51,15 +51,17 @@ export function effectOf(clues: Clues): Effect {
   const said = sayings(clues);
   const safe = method === "GET" || method === "HEAD" || method === "OPTIONS";
   if (safe ? !getChanges(said, clues) : method === "POST" && postReads(said, clues)) return "read";
-  const named = said.name.find(mayChange) ?? "";
-  return [said.action[0] ?? "", said.summary, named].some(destroys) ||
-    [...said.action, ...said.name].some((word) => DESTROYS.has(word))
+  const [verb = ""] = said.action;
+  // `untrash` "removes" a message from the trash.
+  const verbs = [verb, said.name.find(mayChange) ?? "", verb.startsWith("un") ? "" : said.summary];
+  return verbs.some(destroys) || [...said.action, ...said.name].some((word) => DESTROYS.has(word))
     ? "destructive"
     : "write";
 }
 
+type Words = readonly string[];
 /** The words of the path's last fixed part and of the operation's name, and the summary's first word. */
-type Said = { action: string[]; procedure: boolean; name: string[]; summary: string };
+type Said = { action: Words; procedure: boolean; name: Words; summary: string };
 
 function sayings({ method, path, operationId = "", summary = "" }: Clues): Said {
   const command = /[?&#](?:action|method|op|cmd|command|x-amz-target)=([\w.]+)/i.exec(path)?.[1];
@@ -70,20 +72,21 @@ function sayings({ method, path, operationId = "", summary = "" }: Clues): Said 
   if (parts.length > 1 && (/^\{/.test(last) || (last.length < 5 && !isVerb(last)))) parts.pop();
 
   const own = operationId.replace(/^.*[./]/, "").replace(/^[A-Z][a-z][A-Za-z\d]*_(?=[A-Z][a-z])/, "");
-  const name = wordsOf(own);
+  const named = wordsOf(own);
   // A generated name starts with the method, which says nothing more.
-  if (name[0] === method.toLowerCase()) name.shift();
+  const name = named[0] === method.toLowerCase() ? named.slice(1) : named;
   const first = /[a-z]+/i.exec(summary.replace(/^this (endpoint|method|operation|call|api)( will)? /i, ""))?.[0] ?? "";
-  const stems = [/$/, /s$/, /es$/].map((ending) => first.toLowerCase().replace(ending, ""));
+  const word = first.toLowerCase();
+  const stems = [word, word.replace(/s$/, ""), word.replace(/ies$/, "y").replace(/es$/, "")];
   return {
     action: withoutBatch(wordsOf(parts.at(-1) ?? "")),
     procedure: command !== undefined || parts.length > 1,
     name: withoutBatch(name),
-    summary: stems.find(isVerb) ?? (/^queries$/i.test(first) ? "query" : ""),
+    summary: stems.find(isVerb) ?? "",
   };
 }
 
-const withoutBatch = (words: string[]): string[] => (/^(batch|bulk)$/.test(words[0] ?? "") ? words.slice(1) : words);
+const withoutBatch = (words: Words): Words => (/^(batch|bulk)$/.test(words[0] ?? "") ? words.slice(1) : words);
 
 function getChanges({ action, procedure, name, summary }: Said, { lists }: Clues): boolean {
   const [verb = "", last = ""] = [action[0], action.at(-1)];

@@ -2,7 +2,7 @@ import { AuthScheme } from "../../../../contract/profile.ts";
 import { type Document, listOf, type Node, nodeOf, textOf, textsOf } from "./document.ts";
 import type { Draft } from "./operations.ts";
 
-const ORDER: AuthScheme["type"][] = ["bearer", "header", "query", "oauth2", "basic"];
+const ORDER = ["bearer", "header", "query", "code", "client_credentials", "basic"];
 /** These go with a credential, and are none by themselves. */
 const EXTRAS = /sudo|impersonat|otp\b|csrf|xsrf/i;
 const READ_ONLY = /read(?!.?write)|view|\bro$/i;
@@ -42,11 +42,11 @@ export function authOf(document: Document, drafts: Draft[], wanted: Draft[], bas
     const late = /deprecated/i.test(textOf(scheme.description)) ? ORDER.length : 0;
     return (scheme.type === "oauth2" ? flows(id, scheme) : [plainScheme(id, scheme)])
       .flatMap((guess) => AuthScheme.safeParse(guess).data ?? [])
-      .map((auth) => ({ auth, rank: ORDER.indexOf(auth.type) + late }));
+      .map((auth) => ({ auth, rank: ORDER.indexOf("flow" in auth ? auth.flow : auth.type) + late }));
   });
   // Whatever flow gives a token, one that the person already holds is sent as a bearer.
   if (schemes.some(([, { type }]) => type === "oauth2" || type === "openIdConnect")) {
-    declared.push({ auth: { type: "bearer" }, rank: ORDER.indexOf("oauth2") });
+    declared.push({ auth: { type: "bearer" }, rank: ORDER.indexOf("client_credentials") });
   }
 
   const uses = new Map<string, number>();
@@ -89,7 +89,7 @@ const prefixIn = (description: string): string | undefined =>
 /** The sets of scopes, any one of which lets an operation through. */
 const scopeChoices = (security: unknown, id: string): string[][] =>
   listOf(security)
-    .map((requirement) => textsOf(nodeOf(requirement)[id]))
+    .map((requirement) => textsOf(nodeOf(requirement)[id]).filter((scope) => scope !== "none"))
     .filter((scopes) => scopes.length > 0);
 
 /** Meets each need with the read-only choice that meets most others too. */

@@ -14,16 +14,16 @@ export function columnsOf(row: Shape): Column[] {
     : fieldColumns(row.fields());
 }
 
-const fieldColumns = remembered((fields: Fields): Column[] =>
-  Array.from(fields, ([name, field]): Column => {
+const fieldColumns = remembered((fields: Fields): Column[] => {
+  const columns: Column[] = [];
+  fields.forEach((field, name) => {
     const type = typeOf(field);
     const counts = type === "integer" || type === "real" || field.format === "int64";
-    const format = counts
-      ? (epochOf(field) ?? (MINOR.test(field.description) ? minorUnit(fields) : undefined))
-      : undefined;
-    return format ? { name, type: type === "text" ? "integer" : type, format } : { name, type };
-  }),
-);
+    const format = counts && (epochOf(field) ?? (MINOR.test(field.description) && minorUnit(fields)));
+    columns.push(format ? { name, type: type === "text" ? "integer" : type, format } : { name, type });
+  });
+  return columns;
+});
 
 function typeOf(shape: Shape): ColumnType {
   const { types, format } = shape;
@@ -65,27 +65,43 @@ export function spreadMinorUnits(tables: Column[][]): void {
 
 const IDS = ["id", "uuid", "gid", "sid", "guid", "uid"];
 const LESSER_IDS = ["sha", "arn", "key", "slug", "ts", "identifier", "hash"];
+const OWN_IDS = ["arn", "key", "code", "number"];
+const NAMES = ["name", "code", "number"];
+/** How a schema's name may end after the thing that it shows. */
+const VIEW = /[-_.]?(summary|details?|info|item|entry|dto|model|bean|response|resource|object|compact|simple)$/i;
 const SAYS_UNIQUE = /\bunique|\bresource name|\bidentifier\b/i;
 
 /** The field that identifies a row. `nouns` say what a row is. A name counts only when it is said to identify. */
 export function keyOf(row: Shape, nouns: string[]): string[] | undefined {
   if (row.types.length > 0 && isScalar(row)) return ["value"];
-  if (isScalar(row.fields().get("id") ?? row)) return row.fields().has("id") ? ["id"] : undefined;
-  const scalars = scalarsOf(row.fields());
-  const own = [row.name ?? "", ...nouns].flatMap((name) => [name, ...wordsOf(name).reverse()]).map(nounOf);
-  const qualified = (endings: string[]): string[] => own.flatMap((noun) => endings.map((ending) => noun + ending));
-  const found = [...IDS, ...qualified(IDS), ...LESSER_IDS, ...qualified(["arn", "key", "code", "number"])].find(
-    (word) => scalars.has(word),
-  );
-  const said = ["name", "code", "number", ...qualified(["name"])].find((word) =>
-    SAYS_UNIQUE.test(row.fields().get(scalars.get(word) ?? "")?.description ?? ""),
-  );
-  const name = scalars.get(found ?? said ?? "");
+  const fields = row.fields();
+  if (hasId(fields)) return ["id"];
+  const scalars = scalarsOf(fields);
+  // `customer_id` identifies a customer's own row. In an order's, it only points at one.
+  const names = [row.name?.replace(VIEW, "") ?? "", ...nouns];
+  const own = [...names, ...names.map((name) => wordsOf(name).at(-1) ?? "")].map(nounOf);
+  const plain = (words: string[]): string | undefined => scalars.get(words.find((word) => scalars.has(word)) ?? "");
+  const prefixed = [...scalars.keys()].filter((word) => own.some((noun) => noun && word.startsWith(noun)));
+  const qualified = (endings: string[]): string | undefined =>
+    prefixed.length > 0 ? plain(own.flatMap((noun) => endings.map((ending) => noun + ending))) : undefined;
+  const said = (name: string | undefined): string | undefined =>
+    name && SAYS_UNIQUE.test(fields.get(name)?.description ?? "") ? name : undefined;
+  const name =
+    plain(IDS) ??
+    qualified(IDS) ??
+    plain(LESSER_IDS) ??
+    qualified(OWN_IDS) ??
+    said(plain(NAMES) ?? qualified(["name"]));
   return name ? [name] : undefined;
 }
 
+export const hasId = (fields: Fields): boolean => fields.has("id") && isScalar(fields.get("id") as Shape);
+
 /** The names of the fields that hold one value, by their bare form. */
-export const scalarsOf = remembered(
-  (fields: Fields): ReadonlyMap<string, string> =>
-    new Map([...fields].filter(([, field]) => isScalar(field)).map(([name]) => [bare(name), name])),
-);
+export const scalarsOf = remembered((fields: Fields): ReadonlyMap<string, string> => {
+  const scalars = new Map<string, string>();
+  fields.forEach((field, name) => {
+    if (isScalar(field)) scalars.set(bare(name), name);
+  });
+  return scalars;
+});

@@ -35,12 +35,12 @@ export async function compileOpenApi(description: unknown, from?: URL): Promise<
   const wanted = drafts.filter(({ operation }) =>
     mirrored.size > 0 ? mirrored.has(operation.name) : operation.effect === "read",
   );
-  const baseUrl = baseUrlOf(listOf(servers).length > 0 ? servers : drafts.find((each) => each.servers)?.servers, from);
+  const address = baseUrlOf(listOf(servers).length > 0 ? servers : drafts.find((each) => each.servers)?.servers, from);
   return ok({
     from: "openapi",
     title: plainText(textOf(nodeOf(info).title), 100) || from?.hostname || "API",
-    baseUrl,
-    auth: authOf(document, drafts, wanted, baseUrl),
+    ...(address?.startsWith("/") ? { basePath: address } : { baseUrl: address }),
+    auth: authOf(document, drafts, wanted, address),
     operations: drafts.map(({ operation }) => operation),
     resources,
   });

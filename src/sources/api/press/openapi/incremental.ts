@@ -20,13 +20,13 @@ export function incrementalOf(controls: Input[], row: Shape, signals: Signal[]):
 
   const candidates = controls.filter(({ word, shape, description }) => {
     if (!isScalar(shape) || is(shape, "boolean") || shape.enum) return false;
-    return (
-      UPDATED_SINCE.test(word) ||
-      ((/^(since|after)$/.test(word) || UPDATED_FIELD.test(word)) && SAYS_CHANGED.test(description))
-    );
+    if (UPDATED_SINCE.test(word)) return true;
+    // A bare `updated` that can also mean "before" takes an operator, without which it means "on that day".
+    const mayBe = /^(since|after)$/.test(word) || (UPDATED_FIELD.test(word) && !/\bbefore\b/i.test(description));
+    return mayBe && SAYS_CHANGED.test(description);
   });
   // A bound that includes its own moment cannot miss a row that changed in the same second.
-  const since = candidates.find(({ word }) => /gte?$/.test(word) && word.endsWith("e")) ?? candidates[0];
+  const since = candidates.find(({ word }) => /gt?e$/.test(word)) ?? candidates[0];
   if (!since) return undefined;
   const field = [...scalarsOf(row.fields())].find(([word]) => UPDATED_FIELD.test(word))?.[1];
   // A shared `since` says "updated" even of rows that never are, where it goes by a date that their author chose.

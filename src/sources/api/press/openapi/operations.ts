@@ -6,7 +6,7 @@ import { type Document, isNode, listOf, type Node, nodeOf, textOf, textsOf } fro
 import { incrementalOf } from "./incremental.ts";
 import { choosesPage, pagingOf } from "./paging.ts";
 import { type Answer, answerOf, signalsOf } from "./reply.ts";
-import { controlsOf, type Request, requestReader } from "./request.ts";
+import { controlsOf, isJson, type Request, requestReader } from "./request.ts";
 import { shapeReader } from "./shapes.ts";
 import { isPlural, plainText, wordsOf } from "./words.ts";
 
@@ -18,6 +18,8 @@ export type Draft = Pick<Request, "inputs" | "credentials"> & {
   answer: Answer;
   /** Its path's segments. A procedure such as `conversations.list` counts as two. */
   segments: string[];
+  /** Its path with the slots unnamed, as `repos/{}/{}/issues`. */
+  route: string;
   /** It reads a list, or seems to. */
   lists: boolean;
 };
@@ -28,14 +30,23 @@ const DESCRIPTION = 240;
 
 export const isSlot = (segment: string): boolean => segment.includes("{");
 
+export const routeOf = (segments: string[]): string => segments.map((each) => (isSlot(each) ? "{}" : each)).join("/");
+/** The route without its last segment. */
+export const routeAbove = (route: string): string => route.slice(0, Math.max(0, route.lastIndexOf("/")));
+
 export function draftOperations(document: Document, keys: ReadonlySet<string>): Draft[] {
   const shapeOf = shapeReader(document);
   const requestOf = requestReader(document, shapeOf, keys);
 
-  function draft(route: string, item: Node, method: string, node: Node): Draft {
-    const { path, queried } = splitRoute(route);
+  function draft(key: string, item: Node, method: string, node: Node): Draft {
+    const { path, queried } = splitRoute(key);
     const declared = [...queried, ...listOf(item.parameters), ...listOf(node.parameters)];
-    const { inputs, credentials, ...request } = requestOf(method, path, declared, node.requestBody);
+    const { inputs, credentials, parameters, body, idempotencyHeader } = requestOf(
+      method,
+      path,
+      declared,
+      node.requestBody,
+    );
     const operationId = textOf(node.operationId);
     const title = plainText(textOf(node.summary), SUMMARY);
     const text = plainText(textOf(node.description), DESCRIPTION);
@@ -44,24 +55,26 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
     const segments = segmentsOf(path);
     const last = segments.at(-1) ?? "";
     const words = wordsOf(operationId.replace(/^.*[./]/, ""));
+    const one = /^(get|info|show)$/.test(last);
     const many =
       (!isSlot(last) && method === "GET" && isPlural(wordsOf(last).at(-1) ?? "")) ||
       /^(list|search|query)$/i.test(last) ||
       /^(list|search)$/.test(words[0] ?? "") ||
       (method === "GET" && /^(list|search)/i.test(summary)) ||
       inputs.some((input) => input.in !== "path" && choosesPage(input.word));
-    const fixed = segments.findLast((segment) => !isSlot(segment) && !/^(list|search|query)$/i.test(segment)) ?? "";
+    const fixed =
+      segments.findLast((segment) => !isSlot(segment) && !/^(list|search|query|get|info|show)$/i.test(segment)) ?? "";
     const nouns = [fixed, ...wordsOf(fixed).slice(-1), words.slice(1).join("_")];
     const responses = nodeOf(node.responses);
-    const answer = answerOf(document, shapeOf, responses, { nouns, many });
+    const answer = answerOf(document, shapeOf, responses, { nouns, many: many && !one, one });
     const { reply } = answer;
 
     const creates = "201" in responses && !("200" in responses);
-    const effect = effectOf({ method, path: route, operationId, summary, lists: reply.shape === "list", creates });
-    const seemsList = reply.shape === "unknown" && many && !/^(?!.*json)./.test(reply.mediaType ?? "");
+    const effect = effectOf({ method, path: key, operationId, summary, lists: reply.shape === "list", creates });
+    const seemsList = reply.shape === "unknown" && many && !one && isJson(reply.mediaType ?? "*/*");
     const tags = textsOf(node.tags);
     const operation: ApiOperation = {
-      id: `${method} ${route}`,
+      id: `${method} ${key}`,
       name: "",
       method,
       path,
@@ -70,19 +83,33 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
       description: text && text !== summary ? text : undefined,
       tags: tags.length > 0 ? tags : undefined,
       deprecated: node.deprecated === true || undefined,
-      ...request,
+      parameters,
+      body,
+      idempotencyHeader,
       reply,
     };
     const lists = effect === "read" && (method === "GET" || method === "POST") && (reply.shape === "list" || seemsList);
-    return { operation, node, servers: node.servers ?? item.servers, inputs, credentials, answer, segments, lists };
+    return {
+      operation,
+      node,
+      servers: node.servers ?? item.servers,
+      route: routeOf(segments),
+      inputs,
+      credentials,
+      answer,
+      segments,
+      lists,
+    };
   }
 
-  const drafts = Object.entries(nodeOf(document.root.paths)).flatMap(([route, value]) => {
-    const item = route.startsWith("x-") ? {} : { ...document.follow(value), ...nodeOf(value) };
-    return Object.entries(item).flatMap(([method, node]) =>
-      METHODS.test(method) && isNode(node) ? [draft(route, item, method.toUpperCase(), node)] : [],
-    );
-  });
+  const drafts: Draft[] = [];
+  for (const [route, value] of Object.entries(nodeOf(document.root.paths))) {
+    const item = route.startsWith("x-") ? {} : document.follow(value);
+    for (const method of Object.keys(item).filter((key) => METHODS.test(key))) {
+      const node = item[method];
+      if (isNode(node)) drafts.push(draft(route, item, method.toUpperCase(), node));
+    }
+  }
   planWalks(drafts.filter(({ lists }) => lists));
   spreadMinorUnits(drafts.map(({ operation }) => operation.reply.columns));
   return drafts;
@@ -90,6 +117,7 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
 
 /** A fragment only tells two operations at one address apart. A slot in a query string is a query parameter. */
 function splitRoute(route: string): { path: string; queried: Node[] } {
+  if (/^\/[^#?&]*$/.test(route)) return { path: route, queried: [] };
   const [address = "", query = ""] = route.replace(/#.*|\{[?&][^}]*\}/g, "").split("?");
   const pairs = query.split("&").filter(Boolean);
   const fixed = pairs.filter((pair) => !isSlot(pair)).join("&");

@@ -1,9 +1,9 @@
 import type { Path } from "../../../../contract/profile.ts";
 import { scalarsOf } from "./columns.ts";
-import { type List, routeOf } from "./lists.ts";
-import { type Draft, isSlot } from "./operations.ts";
+import type { List } from "./lists.ts";
+import { type Draft, isSlot, routeOf } from "./operations.ts";
 import type { Input } from "./request.ts";
-import { is, type Shape } from "./shapes.ts";
+import { addTo, is, remembered, type Shape } from "./shapes.ts";
 import { nounOf, wordsOf } from "./words.ts";
 
 const HANDLES = ["login", "username", "slug", "name", "key"];
@@ -13,7 +13,7 @@ const ID_WORDS = /^(id|ids|uuid|gid|sid|guid|uid|key|name|slug|number|or|code)$/
 /** Gives each list that needs arguments the list whose rows supply them. Parents are nearer the top, so none loops. */
 export function linkParents(lists: List[]): void {
   const byNoun = new Map<string, List[]>();
-  for (const list of lists) for (const noun of list.nouns) byNoun.get(noun)?.push(list) ?? byNoun.set(noun, [list]);
+  for (const list of lists) for (const noun of list.nouns) addTo(byNoun, noun, list);
   const byRoute = new Map(lists.toReversed().map((list) => [list.route, list]));
 
   const reached = new Set(lists.filter(({ needs }) => needs.length === 0));
@@ -22,7 +22,6 @@ export function linkParents(lists: List[]): void {
     for (const list of waiting) {
       const { above, nouns } = placeOf(list);
       const direct = byRoute.get(above);
-      const candidates = [...(direct ? [direct] : []), ...nouns.flatMap((noun) => byNoun.get(noun) ?? [])];
       const worth = (each: List): number =>
         (each.aside ? 0 : 8) +
         (each === direct ? 4 : 0) +
@@ -30,7 +29,7 @@ export function linkParents(lists: List[]): void {
         (each.mine ? 1 : 0);
       // A list right above this one is its parent, even if that has yet to find its own.
       const sure = direct && !direct.aside;
-      (sure ? [direct] : candidates)
+      (sure ? [direct] : (direct ? [direct] : []).concat(...nouns.map((noun) => byNoun.get(noun) ?? [])))
         .filter((each) => reached.has(each))
         .sort((a, b) => worth(b) - worth(a) || a.segments.length - b.segments.length)
         .some((parent) => link(list, parent, parent === direct));
@@ -48,20 +47,22 @@ export function linkParents(lists: List[]): void {
 }
 
 /** Where a list hangs: the last run of slots that it needs, or else its last needed query parameter. */
-function placeOf({ needs, segments }: List): { own: Input[]; above: string; item?: string; nouns: string[] } {
-  const inSlot = (segment = ""): Input[] =>
-    needs.filter((need) => need.in === "path" && segment.includes(`{${need.name}}`));
-  const end = needs.some((need) => need.in !== "path")
-    ? 0
-    : segments.findLastIndex((each) => inSlot(each).length > 0) + 1;
-  let start = end;
-  while (inSlot(segments[start - 1]).length > 0) start--;
-  const own = end > 0 ? segments.slice(start, end).flatMap(inSlot) : needs.slice(-1);
-  const named = wordsOf(own.at(-1)?.name ?? "").filter((word) => !ID_WORDS.test(word));
-  const nouns = [segments[start - 1] ?? "", named.join("")].map(nounOf).filter(Boolean);
-  if (end === 0) return { own, above: "?", nouns };
-  return { own, above: routeOf(segments.slice(0, start)), item: routeOf(segments.slice(0, end)), nouns };
-}
+const placeOf = remembered(
+  ({ needs, segments }: List): { own: Input[]; above: string; item?: string; nouns: string[] } => {
+    const inSlot = (segment = ""): Input[] =>
+      isSlot(segment) ? needs.filter((need) => need.in === "path" && segment.includes(`{${need.name}}`)) : [];
+    const end = needs.some((need) => need.in !== "path")
+      ? 0
+      : segments.findLastIndex((each) => inSlot(each).length > 0) + 1;
+    let start = end;
+    while (inSlot(segments[start - 1]).length > 0) start--;
+    const own = end > 0 ? segments.slice(start, end).flatMap(inSlot) : needs.slice(-1);
+    const named = wordsOf(own.at(-1)?.name ?? "").filter((word) => !ID_WORDS.test(word));
+    const nouns = [segments[start - 1] ?? "", named.join("")].map(nounOf).filter(Boolean);
+    if (end === 0) return { own, above: "?", nouns };
+    return { own, above: routeOf(segments.slice(0, start)), item: routeOf(segments.slice(0, end)), nouns };
+  },
+);
 
 function link(list: List, parent: List, direct: boolean): boolean {
   const { own, item, nouns } = placeOf(list);

@@ -1,6 +1,6 @@
 import type { Path } from "../../../../contract/profile.ts";
 import type { Reply } from "../../connector.ts";
-import { columnsOf, keyOf } from "./columns.ts";
+import { columnsOf, hasId, keyOf } from "./columns.ts";
 import { type Document, isNode, type Node, nodeOf } from "./document.ts";
 import { chooseMedia, isJson } from "./request.ts";
 import { ANY, is, isScalar, type Shape } from "./shapes.ts";
@@ -9,14 +9,14 @@ import { bare, nounOf, wordSet } from "./words.ts";
 /** A reply, with all that the description says of it. `list` is the array that holds the rows. */
 export type Answer = { reply: Reply; whole: Shape; list: Shape; row: Shape; at: string[]; headers: string[] };
 
-/** `nouns` are what the operation is about. `many` says that its path or its name suggests a list. */
-export type Subject = { nouns: string[]; many: boolean };
+/** `nouns` are what the operation is about. `many` and `one` say what its path or its name suggests, if anything. */
+export type Subject = { nouns: string[]; many: boolean; one: boolean };
 
 const HOLDERS = wordSet(`items data results result value values records entries list elements rows edges nodes content
   hits resources objects collection docs documents entities response payload embedded member item`);
 const ASIDES = /^(errors?|warnings?|warningmessages|links|included|includes|unreachable|facets|meta(data)?|schemas)$/;
 const PAGING =
-  /^(odata)?(next|prev)|^(has|is)(more|next|last|truncated)|^pag(e|es|ing|ination)($|info|size|count|number|token)|cursor|^total($|count|results|records|items|size|entries|elements|pages|hits)|^(per(page)|offset|startat|marker|continuationtoken)$/;
+  /^(odata)?(next|prev)|^(has|is)(more|next|last|truncated)|^pag(e|es|ing|ination)($|info|size|count|number|token)|cursor|^total($|count|results|records|items|size|entries|elements|pages|hits)|^(perpage|offset|startat|marker|continuationtoken)$/;
 const ABOUT_REPLY =
   /^(ok|success|status|statuscode|code|message|msg|kind|etag|object|url|uri|href|self|count|limit|size|start|end|took|version|apiversion|copyright|timestamp|request(id)?|responsemetadata|odata.*|.*pageur[il])$/;
 const MOST_WRAPPERS = 3;
@@ -68,11 +68,11 @@ const isVague = (shape: Shape): boolean => !is(shape, "array") && shape.fields()
 /** Goes through envelopes to the rows, or to the one object. An entity that merely has a list in it is no envelope. */
 function unwrap(shape: Shape, subject: Subject, at: string[]): { at: string[]; found: Shape } {
   const here = { at, found: shape };
-  if (is(shape, "array") || at.length >= MOST_WRAPPERS) return here;
+  if (is(shape, "array") || at.length >= MOST_WRAPPERS || (!subject.many && hasId(shape.fields()))) return here;
   const fields = Array.from(shape.fields(), ([name, field]) => ({ name, word: bare(name), field }));
   const paged = fields.some(({ word }) => PAGING.test(word));
-  const hasId = fields.some(({ word, field }) => /^(id|uuid|gid|sid|sha)$/.test(word) && isScalar(field));
-  if (hasId && !subject.many) return here;
+  const isEntity = fields.some(({ word, field }) => /^(id|uuid|gid|sid|sha)$/.test(word) && isScalar(field));
+  if (isEntity && !subject.many) return here;
 
   const content = fields.filter(
     ({ word, field }) =>
@@ -88,14 +88,16 @@ function unwrap(shape: Shape, subject: Subject, at: string[]): { at: string[]; f
       const inner =
         named || content.length === 1 ? unwrap(field, subject, [...at, name]) : { at: [...at, name], found: field };
       const lists = is(inner.found, "array");
-      const score = (lists ? 8 : 0) + (named ? 4 : 0) + (lists && !isScalar(inner.found.items()) ? 2 : 0);
+      const score =
+        (lists === !subject.one ? 8 : 0) + (named ? 4 : 0) + (lists && !isScalar(inner.found.items()) ? 2 : 0);
       return { inner, named, lists, score: score + (HOLDERS.has(word) ? 1 : 0) };
     })
     .sort((a, b) => b.score - a.score);
   if (!best) return here;
   if (content.length === 1) return best.lists || best.inner.found.fields().size > 0 ? best.inner : here;
+  if (subject.one) return best.named && hasId(best.inner.found.fields()) ? best.inner : here;
   if (!best.lists) return here;
-  if (hasId) return paged && best.named ? best.inner : here;
+  if (isEntity) return paged && best.named ? best.inner : here;
   const signs = [paged, best.named, subject.many, content.length < 3].filter(Boolean).length;
   return signs > 1 && (subject.many || paged) ? best.inner : here;
 }

@@ -2,7 +2,7 @@ import type { AuthScheme } from "../../../../contract/profile.ts";
 import { numbered } from "../../../../mirror/names.ts";
 import type { Body, Parameter } from "../../connector.ts";
 import { type Document, type Node, nodeOf, textOf } from "./document.ts";
-import { describe, isPlain, prune } from "./prune.ts";
+import { isPlain, prune } from "./prune.ts";
 import { remembered, type Shape } from "./shapes.ts";
 import { bare, wordSet } from "./words.ts";
 
@@ -48,6 +48,7 @@ export const isJson = (mediaType: string): boolean => /[/+]json\b|^\*\/\*|^appli
 /** Plain JSON, else a kind of JSON, else the first that `others` match, in their order. */
 export function chooseMedia(content: Node, others: RegExp[]): string | undefined {
   const types = Object.keys(content);
+  if (types.length < 2) return types[0];
   return (
     types.find((type) => /^application\/json\s*(;|$)/i.test(type)) ??
     types.find(isJson) ??
@@ -60,7 +61,7 @@ export function chooseMedia(content: Node, others: RegExp[]): string | undefined
 export function requestReader(document: Document, shapeOf: (schema: unknown) => Shape, keys: ReadonlySet<string>) {
   const version = nodeOf(document.root.info).version;
 
-  const read = remembered((node: Node): { parameter: Parameter; input: Input } => {
+  const read = remembered((node: Node): { parameter: Parameter; input: Input; role: Role } => {
     const name = textOf(node.name);
     const content = Object.values(nodeOf(node.content))[0];
     const shape = shapeOf(node.schema ?? nodeOf(content).schema ?? (node.type ? node : undefined));
@@ -68,7 +69,7 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
     const parameter: Parameter = {
       name,
       in: node.in as Parameter["in"],
-      schema: { ...prune(shape), description: describe(description) },
+      schema: prune(shape, description),
     };
     const word = bare(name);
     if (node.in === "path" || node.required === true || description.startsWith("Required.")) {
@@ -80,7 +81,9 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
     else Object.assign(parameter, styleOf(node));
     if (node.in === "path" && holdsSlashes(node, description)) parameter.reserved = true;
     const needed = parameter.required === true && parameter.fallback === undefined;
-    return { parameter, input: { name, word, in: parameter.in, shape, description, needed } };
+    const input: Input = { name, word, in: parameter.in, shape, description, needed };
+    const isKey = keys.has(`${node.in} ${name.toLowerCase()}`) || isCredential(input);
+    return { parameter, input, role: isKey ? "credential" : roleOf(parameter, word) };
   });
 
   function bodyOf(declared: Node): { body: Body; inputs: Input[] } | undefined {
@@ -94,7 +97,7 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
       .filter(([, how]) => Object.keys(how).length > 0);
     const body: Body = {
       mediaType: isJson(type) && type.includes("*") ? "application/json" : type,
-      schema: prune(shape),
+      schema: pruned(shape),
     };
     if (declared.required === true) body.required = true;
     if (encoding.length > 0) body.encoding = Object.fromEntries(encoding);
@@ -109,12 +112,11 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
       path,
       declared.map((each) => document.follow(each)),
     )) {
-      const { parameter, input } = read(node);
-      const { name, word } = input;
-      if (isCredential(input) || keys.has(`${input.in} ${name.toLowerCase()}`)) {
-        if (input.in === "header" || input.in === "query") request.credentials.push(schemeOf(input));
-      } else if (input.in === "header" && /idempotency(key|token)?$/.test(word)) request.idempotencyHeader = name;
-      else if (input.in === "header" ? !CLIENT_HEADERS.has(word) : parameter.required || !BOILERPLATE.has(word)) {
+      const { parameter, input, role } = read(node);
+      const { name } = input;
+      if (role === "credential" && input.in !== "cookie") request.credentials.push(schemeOf(input));
+      else if (role === "idempotency") request.idempotencyHeader = name;
+      else if (role === "argument") {
         const own = taken.has(name) ? numbered(`${name}_${input.in}`, (next) => taken.has(next)) : name;
         taken.add(own);
         request.parameters.push(own === name ? parameter : { ...parameter, name: own, wireName: name });
@@ -128,14 +130,26 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
 
 /** The path's parameters in its own order, declared or not, then the others. A later declaration replaces an earlier. */
 function settle(path: string, nodes: Node[]): Node[] {
-  const slots = new Set([...path.matchAll(/\{([^{}]+)\}/g)].map(([, name]) => name));
-  const settled = new Map<string, Node>([...slots].map((name) => [`path ${name}`, { name, in: "path" }]));
+  const settled = new Map<string, Node>();
+  for (const slot of path.match(/\{[^{}]+\}/g) ?? []) {
+    const name = slot.slice(1, -1);
+    settled.set(`path ${name}`, { name, in: "path" });
+  }
   for (const node of nodes) {
     const name = textOf(node.name);
-    if (!name || !PLACES.includes(node.in) || (node.in === "path" && !slots.has(name))) continue;
-    settled.set(`${node.in} ${node.in === "header" ? name.toLowerCase() : name}`, node);
+    if (!name || !PLACES.includes(node.in)) continue;
+    const place = `${node.in} ${node.in === "header" ? name.toLowerCase() : name}`;
+    if (node.in !== "path" || settled.has(place)) settled.set(place, node);
   }
   return [...settled.values()];
+}
+
+type Role = "argument" | "credential" | "idempotency" | "noise";
+
+function roleOf(parameter: Parameter, word: string): Role {
+  if (parameter.in !== "header") return !parameter.required && BOILERPLATE.has(word) ? "noise" : "argument";
+  if (/idempotency(key|token)?$/.test(word)) return "idempotency";
+  return CLIENT_HEADERS.has(word) ? "noise" : "argument";
 }
 
 function fallbackOf(word: string, shape: Shape, description: string): unknown {
@@ -174,6 +188,8 @@ function withoutCredentials(shape: Shape, mediaType: string): Shape {
   return { ...shape, fields: () => fields };
 }
 
+const pruned = remembered((body: Shape) => prune(body));
+
 const inputsOf = remembered((body: Shape): Input[] =>
   [...body.fields()].map(([name, shape]) => ({
     name: `body.${name}`,
@@ -186,16 +202,14 @@ const inputsOf = remembered((body: Shape): Input[] =>
 );
 
 /** The inputs that can filter or page a list, with the fields of those that are objects: `filter.updated_after`. */
-export const controlsOf = (inputs: Input[]): Input[] =>
-  inputs
-    .filter((input) => input.in === "query" || input.in === "body")
-    .flatMap((input) => [
-      input,
-      ...[...input.shape.fields()].map(([name, shape]) => ({
-        ...input,
-        name: `${input.name}.${name}`,
-        word: (/^(options|pag(ing|ination)|filters?|params|query)$/.test(input.word) ? "" : input.word) + bare(name),
-        shape,
-        description: shape.description || input.description,
-      })),
-    ]);
+export function controlsOf(inputs: Input[]): Input[] {
+  const controls = inputs.filter((input) => input.in === "query" || input.in === "body");
+  for (const input of controls.filter(({ shape }) => shape.fields().size > 0)) {
+    const prefix = /^(options|pag(ing|ination)|filters?|params|query)$/.test(input.word) ? "" : input.word;
+    for (const [name, shape] of input.shape.fields()) {
+      const description = shape.description || input.description;
+      controls.push({ ...input, name: `${input.name}.${name}`, word: prefix + bare(name), shape, description });
+    }
+  }
+  return controls;
+}

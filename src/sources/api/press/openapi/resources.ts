@@ -4,12 +4,12 @@ import { nameTable, numbered, snakeCase } from "../../../../mirror/names.ts";
 import type { Resource } from "../../connector.ts";
 import { textOf } from "./document.ts";
 import { deletedMark } from "./incremental.ts";
-import { isProcedure, type List, listsOf, routeOf } from "./lists.ts";
-import { type Draft, isSlot } from "./operations.ts";
+import { isProcedure, type List, listsOf, sameRows } from "./lists.ts";
+import { type Draft, isSlot, routeAbove } from "./operations.ts";
 import { fieldFor, linkParents, rename, sameSlot, walkArguments } from "./parents.ts";
 import type { Input } from "./request.ts";
 import { is } from "./shapes.ts";
-import { chooseUsual, rankLists, sameRows } from "./usual.ts";
+import { chooseUsual, rankLists } from "./usual.ts";
 
 const SAYS_THIN = /\b(contains? only|only (contains?|includes?|returns?)|returns? only)\b[^.]{0,30}\bids?\b/i;
 const SAYS_ALL = /["'`]all["'`]|(,|\band|\bor|:) all\b(?! \w)/i;
@@ -30,14 +30,15 @@ export function resourcesOf(drafts: Draft[]): Resource[] {
   const getters = new Map(
     drafts
       .filter(({ operation, lists }) => operation.method === "GET" && operation.effect === "read" && !lists)
-      .map((draft) => [routeOf(draft.segments), draft]),
+      .map((draft) => [draft.route, draft]),
   );
 
   return lists.map((list) => {
     const { operation, answer, parent } = list;
     const getter = [...list.itemRoutes].map((route) => getters.get(route)).find(Boolean);
-    const addressed = getter && addressOf(list, getter);
-    const thin = getter && addressed && isThin(list, getter) && rename(getter, addressed.renames);
+    const isShort = getter !== undefined && isThin(list, getter);
+    const addressed = getter && (isShort || !answer.reply.key) ? addressOf(list, getter) : undefined;
+    const thin = isShort && addressed && rename(getter, addressed.renames);
     const resource: Resource = {
       table: tables.get(list) as string,
       list: operation.name,
@@ -65,14 +66,14 @@ function nameAll(drafts: Draft[], lists: List[]): Map<List, string> {
   );
   const handles = new Set(wanted);
   const taken = new Set<string>();
-  const isTaken = (name: string): boolean => taken.has(name);
+  const isSpoken = (name: string): boolean => taken.has(name) || handles.has(name);
   const tables = new Map<List, string>();
   // Every plain name is given out before any longer one, which could be another list's own.
   for (const plain of [true, false]) {
     for (const list of lists.filter((each) => !tables.has(each))) {
       const own = nameTable(list.names, () => false);
       if (plain && taken.has(own)) continue;
-      const name = plain ? own : nameTable(list.names, (next) => taken.has(next) || handles.has(next));
+      const name = plain ? own : nameTable(list.names, isSpoken);
       taken.add(name);
       tables.set(list, name);
       list.operation.table = name;
@@ -80,9 +81,11 @@ function nameAll(drafts: Draft[], lists: List[]): Map<List, string> {
   }
   drafts.forEach(({ operation, segments }, at) => {
     const own = wanted[at] ?? "";
-    const parent = segments.findLast((segment) => !isSlot(segment) && !own.includes(snakeCase(segment)));
-    const longer = snakeCase(`${parent ?? operation.method} ${own}`);
-    operation.name = taken.has(own) ? numbered(longer, (next) => isTaken(next) || handles.has(next)) : own;
+    const longer = (): string => {
+      const parent = segments.findLast((segment) => !isSlot(segment) && !own.includes(snakeCase(segment)));
+      return numbered(snakeCase(`${parent ?? operation.method} ${own}`), isSpoken);
+    };
+    operation.name = taken.has(own) ? longer() : own;
     taken.add(operation.name);
   });
   return tables;
@@ -96,8 +99,8 @@ function assignTables(drafts: Draft[], lists: List[], usual: Set<List>): void {
     for (const route of list.itemRoutes) byItem.set(route, list);
   }
   for (const draft of drafts.filter(({ operation }) => !operation.table)) {
-    const { operation, segments } = draft;
-    const [route, above] = [routeOf(segments), routeOf(segments.slice(0, -1))];
+    const { operation, segments, route } = draft;
+    const above = routeAbove(route);
     const family = isProcedure(draft) ? byRoute.get(`${above}/list`) : undefined;
     const acted =
       operation.method === "POST" && !isSlot(segments.at(-1) ?? "")
@@ -124,7 +127,7 @@ function addressOf(list: List, getter: Draft): { params: Map<string, Path>; rena
   const inherited = walkArguments(list);
   const needs = getter.inputs.filter(({ needed }) => needed);
   const last = needs.findLast((need) => need.in === "path");
-  const below = routeOf(getter.segments).startsWith(`${list.route}/`);
+  const below = getter.route.startsWith(`${list.route}/`);
   for (const need of needs) {
     const theirs = below ? sameSlot(need, getter, list) : need.name;
     if (need !== last && theirs !== undefined && inherited.has(theirs)) {
@@ -149,12 +152,12 @@ function isThin({ answer, node }: List, getter: Draft): boolean {
 }
 
 /** The arguments that make a list give all its rows, where it would otherwise give only the open or active ones. */
-function widening({ inputs, operation }: List): Args {
+function widening({ inputs }: List): Args {
   const wider = inputs.flatMap((input) => {
     const value = input.in === "query" ? widest(input) : undefined;
     return value === undefined || value === input.shape.default ? [] : [[input.name, value]];
   });
-  return { ...Object.fromEntries(wider), ...(operation.body?.required && { body: {} }) };
+  return Object.fromEntries(wider);
 }
 
 function widest({ word, shape, description }: Input): unknown {

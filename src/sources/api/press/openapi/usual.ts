@@ -1,7 +1,7 @@
-import { type List, routeOf } from "./lists.ts";
-import type { Draft } from "./operations.ts";
-import { isScalar } from "./shapes.ts";
-import { bare, nounOf, wordSet, wordsOf } from "./words.ts";
+import { type List, sameRows, telling } from "./lists.ts";
+import { type Draft, routeAbove } from "./operations.ts";
+import { ANY, isScalar, remembered } from "./shapes.ts";
+import { nounOf, wordSet, wordsOf } from "./words.ts";
 
 const SMALL_API = 30;
 const MOST_USUAL = 12;
@@ -9,52 +9,57 @@ const PEOPLE = wordSet("user member person follower following");
 /** How an account is set up, as against what it holds. */
 const PLUMBING = wordSet(`setting config configuration preference key secret token credential password hook webhook
   acl permission scope role policy rule ruleset variable runner oauth app application installation integration session
-  protection template schema test`);
-/** These only grow, and a walk cannot ask for just their new rows. */
+  protection template schema test environment property block`);
+/** What people most often ask about. */
+const THINGS = wordSet(`issue ticket task project milestone label comment release message thread channel conversation
+  contact company deal lead customer order product price invoice charge payment refund payout subscription transaction
+  file document meeting booking`);
+/** These only grow, so walking all of one for each parent is slow. */
 const LOGS = wordSet("commit event log activity feed history run job timeline delivery stat");
 
-const depthOf = (list: List): number => (list.parent ? depthOf(list.parent.list) + 1 : 0);
+const isAbout = (name: string, nouns: ReadonlySet<string>): boolean =>
+  wordsOf(name).some((word) => nouns.has(nounOf(word)));
 const lineOf = (list: List): List[] => (list.parent ? [...lineOf(list.parent.list), list] : [list]);
 const isReachable = (list: List): boolean => lineOf(list)[0]?.needs.length === 0;
 
 /** Whether a list could be among the few that are mirrored of a big API. */
-const isEveryday = (list: List): boolean =>
-  isReachable(list) &&
-  lineOf(list).every(
-    ({ aside, parent, names }) =>
-      !aside &&
-      !PEOPLE.has(parent?.list.nouns[0] ?? "") &&
-      !names.some((name) => PLUMBING.has(nounOf(wordsOf(name).at(-1) ?? ""))),
-  );
+const isEveryday = remembered(({ aside, needs, parent, names, answer, operation }: List): boolean => {
+  if (parent ? !isEveryday(parent.list) || PEOPLE.has(parent.list.nouns[0] ?? "") : needs.length > 0) return false;
+  const hasRows = answer.reply.key ? !isScalar(answer.row) : operation.paging !== undefined || answer.row === ANY;
+  return !aside && hasRows && !names.some((name) => isAbout(name, PLUMBING));
+});
 
 /** Likeliest first. A thing matters by how many operations are about it, and how many other rows point at it. */
 export function rankLists(lists: List[], drafts: Draft[]): List[] {
-  const under = tally(drafts.flatMap(({ segments }) => segments.map((_, at) => routeOf(segments.slice(0, at + 1)))));
-  const rows = new Set(lists.map(({ answer }) => answer.row.fields()));
-  const mentions = tally(
-    [...rows].flatMap((fields) => [...fields.keys()].map((name) => nounOf(bare(name).replace(/ids?$/, "")))),
-  );
+  const [under, mentions] = [new Map<string, number>(), new Map<string, number>()];
+  for (const draft of drafts) for (let { route } = draft; route; route = routeAbove(route)) count(under, route);
+  for (const fields of new Set(lists.map(({ answer }) => answer.row.fields()))) {
+    for (const name of fields.keys()) count(mentions, name);
+  }
   const routes = new Map(lists.map((list) => [list.route, list]));
+  const weightOf = ({ route, itemRoutes }: List): number =>
+    Math.log2(Math.max(...[route.replace(/\/(list|search)$/, ""), ...itemRoutes].map((each) => under.get(each) ?? 1)));
 
   const score = (list: List): number => {
-    const { operation, answer, nouns, route, segments, itemRoutes } = list;
+    const { operation, answer, nouns, names, route, parent } = list;
     const [noun = ""] = nouns;
-    const above = routeOf(segments.slice(0, -1));
-    const family = segments.at(-1) === "list" ? above : route;
-    const operations = Math.max(...[family, ...itemRoutes].map((each) => under.get(each) ?? 0));
+    const pointers = [noun, `${noun}s`, `${noun}_id`, `${noun}Id`].reduce(
+      (sum, name) => sum + (mentions.get(name) ?? 0),
+      0,
+    );
     // A list beside another's rows, as `issues/comments` is, gives in one walk what would take one for each row.
-    const beside = routes.has(above) && !routes.get(above)?.aside ? (under.get(above) ?? 0) : 0;
-    const depth = depthOf(list);
-    const sections = list.names.length - 1 - depth;
+    const beside = routes.get(routeAbove(route));
+    const depth = lineOf(list).length - 1;
     return (
-      Math.log2(operations) +
-      Math.log2(1 + (mentions.get(noun) ?? 0)) / 2 +
-      (beside > 0 ? Math.log2(beside) / 4 : -sections / 2) +
-      (operation.incremental ? 1.5 : LOGS.has(noun) && depth > 0 ? -3 : 0) +
+      (isEveryday(list) ? 200 : isReachable(list) && !list.aside ? 100 : 0) +
+      weightOf(list) +
+      Math.log2(1 + pointers) / 2 +
+      (THINGS.has(noun) ? 2 : isAbout(names.at(-1) ?? "", THINGS) ? 1.5 : 0) +
+      (beside && !beside.aside ? weightOf(beside) / 4 : 2 * Math.min(0, 1 + depth - telling(names).length)) +
+      (parent ? weightOf(parent.list) / 3 - 2.5 * depth : 0) +
+      (operation.incremental ? 1.5 : parent && LOGS.has(noun) ? -3 : 0) +
       (operation.paging ? 1 : 0) +
-      (answer.reply.key && !isScalar(answer.row) ? 0 : -2) -
-      (depth > 1 ? depth : 0) +
-      (isEveryday(list) ? 200 : isReachable(list) && !list.aside ? 100 : 0)
+      (answer.reply.key ? 0 : -2)
     );
   };
   const scores = new Map(lists.map((list) => [list, score(list)]));
@@ -79,11 +84,6 @@ export function chooseUsual(ranked: List[], operations: number): Set<List> {
   return usual;
 }
 
-export const sameRows = ({ answer: a }: Draft, { answer: b }: Draft): boolean =>
-  a.row.fields().size > 0 && a.row.fields() === b.row.fields();
-
-function tally(items: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return counts;
+function count(counts: Map<string, number>, item: string): void {
+  counts.set(item, (counts.get(item) ?? 0) + 1);
 }

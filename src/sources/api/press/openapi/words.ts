@@ -1,14 +1,30 @@
+const MOST_REMEMBERED = 10_000;
+
+/** A description uses the same few thousand names over and over. */
+function byName<T>(work: (name: string) => T): (name: string) => T {
+  const known = new Map<string, T>();
+  return (name) => {
+    let value = known.get(name);
+    if (value !== undefined) return value;
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    value = work(name);
+    known.set(name, value);
+    return value;
+  };
+}
+
 /** The words of a name in any case style: `listAPIKeys` and `list_api-keys` both give list, api, keys. */
-export const wordsOf = (name: string): string[] =>
-  name.match(/[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+/g)?.map((word) => word.toLowerCase()) ?? [];
+export const wordsOf = byName((name): readonly string[] =>
+  (name.match(/[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+/g) ?? []).map((word) => word.toLowerCase()),
+);
 
 /** A name without its case style, for comparing: `next_page_token`, `nextPageToken` and `Next-Page-Token` agree. */
-export const bare = (name: string): string => name.toLowerCase().replace(/[^a-z\d]/g, "");
+export const bare = byName((name) => name.toLowerCase().replace(/[^a-z\d]/g, ""));
 
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Good enough to match `categories` with `category_id`. It is never shown. */
-export const singular = (word: string): string =>
+const singular = (word: string): string =>
   word
     .replace(/^people$/, "person")
     .replace(/(ies|ie)$/, "y")
@@ -18,18 +34,20 @@ export const singular = (word: string): string =>
 export const isPlural = (word: string): boolean => /(?<![su]|ia|si)s$|^people$/.test(word);
 
 /** What a name is about: `calendarList`, `calendars` and `Calendar` all give `calendar`. */
-export const nounOf = (name: string): string => singular(bare(name).replace(/(?<=..)list$/, ""));
+export const nounOf = byName((name) => singular(bare(name).replace(/(?<=..)list$/, "")));
 
-/** The start of a description as one line, without its Markdown or HTML. */
+const BLOCK_TAG = /<\/?(p|br|li|ul|ol|div|h\d)\b[^>]*>/gi;
+const INLINE_TAG = /<\/?(a|b|i|em|strong|code|span|note|important)\b[^>]*(>|$)/g;
+
+/** The start of a description as one line, without its links or HTML. */
 export function plainText(text: string, length: number): string {
-  let line = text.slice(0, length * 3);
-  if (/[<[*`]/.test(line)) {
-    line = line
-      .replace(/<\/?(p|br|li|ul|ol|div|h\d)\b[^>]*>/gi, " ")
-      .replace(/<\/?(a|b|i|em|strong|code|span|note|important)\b[^>]*(>|$)|\*\*|`|(> )?\[![A-Z]+\]/g, "")
-      .replace(/\[([^\]]*)\]\([^)]*(\)|$)/g, "$1");
-  }
-  line = line.replace(/\s{2,}|[^\S ]/g, " ").trim();
+  let line = text.slice(0, length * 2);
+  if (line.includes("<")) line = line.replace(BLOCK_TAG, " ").replace(INLINE_TAG, "");
+  if (line.includes("[")) line = line.replace(/\[([^\]]*)\]\([^)]*(\)|$)|(> )?\[![A-Z]+\](\s*>)?/g, "$1");
+  line = line
+    .replaceAll("**", "")
+    .replace(/\s{2,}|[^\S ]/g, " ")
+    .trim();
   if (line.length <= length) return line;
   const sentence = line.lastIndexOf(". ", length - 1);
   if (sentence > length / 4) return line.slice(0, sentence + 1);
