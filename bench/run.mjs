@@ -1,9 +1,10 @@
 // Measures each figure beside its baseline, in one run.
-//   npm run bench [-- import prompt bundle preflight]
+//   npm run bench [-- import compile prompt bundle preflight]
 import { cpus } from "node:os";
 
 const BENCHES = {
   import: async () => (await import("./import.mjs")).importBench(),
+  compile: async () => (await import("./compile.mjs")).compileBench(),
   prompt: async () => (await import("./weight.mjs")).promptBench(),
   bundle: async () => (await import("./weight.mjs")).bundleBench(),
   preflight: async () => (await import("./preflight.mjs")).preflightBench(),

@@ -24,7 +24,7 @@ export const bare = byName((name) => name.toLowerCase().replace(/[^a-z\d]/g, "")
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Good enough to match `categories` with `category_id`. It is never shown. */
-const singular = (word: string): string =>
+export const singular = (word: string): string =>
   word
     .replace(/^people$/, "person")
     .replace(/(ies|ie)$/, "y")
