@@ -93,7 +93,7 @@ test("a real Gitea is connected from its own description, with no profile, and i
   expect(answer).toMatchObject({ exit: 0, verdict: "emitted" });
   const proof = await run("proof", answer.surface.id);
   expect(proof.verdict).toBe("painted");
-  expect(proof.text).toMatch(/^Read .* from gitea and plan$/m);
+  expect(proof.text).toMatch(/^Read .* from gitea, plan$/m);
   expect(proof.text).toMatch(/Platform\s+79\s+237\s+Design\s+14\s+28/);
 
   await gitea.revoke("first");
