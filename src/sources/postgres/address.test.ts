@@ -9,7 +9,7 @@ test.each([
     "a@b/",
   ],
   ["postgres://db.example/shop?user=ada@corp&password=a+b", { user: "ada@corp" }, "a+b"],
-  ["postgres://ada@/shop?host=/srv/sockets", { host: "/srv/sockets" }, undefined],
+  ["postgres://ada@%2Fsrv%2Fsockets/shop", { host: "/srv/sockets" }, undefined],
 ])("%s is read as libpq reads it, and its location leads to the same place", (url, address, password) => {
   const { value } = parseUrl(url);
   expect(value).toMatchObject({ address, password, ignored: [] });

@@ -34,15 +34,15 @@ const malformed = (why: string): Failure =>
 export function parseUrl(text: string): Outcome<ParsedUrl> {
   const given = new Map<string, string>();
   try {
-    // A socket's URL has a user and no host, which `URL` refuses.
-    const url = new URL(text.replace(/^([^/]*\/\/[^/?#]*@)\//, "$1%20/"));
+    const url = new URL(text);
+    // An @ past the host means that a / or ? in the password ended the host early.
     if (url.hash || /@/.test(url.pathname) || /^\?[^=]*@/.test(url.search)) throw new URIError();
     const { username: user, password, port } = url;
     const parts = {
       user,
       password,
       port,
-      host: url.hostname.replace(/^\[|\]$|^%20$/g, ""),
+      host: url.hostname.replace(/^\[|\]$/g, ""),
       dbname: url.pathname.slice(1),
     };
     for (const [name, value] of Object.entries(parts)) given.set(name, decodeURIComponent(value));
