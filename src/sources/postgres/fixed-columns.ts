@@ -28,7 +28,7 @@ export function fixedColumns(statement: Statement, plan: Plan, count: number): (
 
   /** Whether a node's very rows come from literals alone. A series is counted out, not pasted. */
   function isLiteral(node: Plan | undefined): boolean {
-    if (!node || node["One-Time Filter"] || /Recursive|WorkTable/.test(node["Node Type"])) return false;
+    if (!node || isPruned(node) || /Recursive|WorkTable/.test(node["Node Type"])) return false;
     const filter = postgresTokens(node.Filter ?? node["Join Filter"] ?? "");
     if (!isPure(filter, (token, next) => isName(token) && !isSymbol(next, "(") && !AMBIENT.test(token.value)))
       return false;
@@ -61,7 +61,7 @@ export function fixedColumns(statement: Statement, plan: Plan, count: number): (
   function ofArms(node: Plan): Origin[] {
     return outputsOf(node).map((_, at) => {
       const arms = inputsOf(node).map((arm) => ({ origin: originsOf(arm)[at], text: outputsOf(arm)[at] ?? "" }));
-      if (arms.every(({ origin }) => origin === "fixed")) return "fixed";
+      if (!isPruned(node) && arms.every(({ origin }) => origin === "fixed")) return "fixed";
       const isNumber = (text: string) =>
         /^\(*'?-?[\d.]*[1-9][\d.]*('::(integer|bigint|numeric|real|double precision))?\)*$/.test(text);
       return arms.some(({ origin, text }) => origin === "pasted" || (origin === "fixed" && isNumber(text)))
@@ -100,6 +100,8 @@ export function fixedColumns(statement: Statement, plan: Plan, count: number): (
   return Array.from({ length: count }, (_, at) => ((origins[at] ?? "data") === "data" ? undefined : parameters));
 }
 
+/** Tables that cannot match may have been left out of the plan. */
+const isPruned = (node: Plan): boolean => Boolean(node["One-Time Filter"] || node["Subplans Removed"]);
 const inputsOf = (node: Plan): Plan[] => (node.Plans ?? []).filter((child) => !child["Subplan Name"]);
 const outputsOf = (node: Plan): string[] => node.Output ?? inputsOf(node).slice(0, 1).flatMap(outputsOf);
 

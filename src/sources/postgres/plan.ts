@@ -10,6 +10,7 @@ export type Plan = {
   "Function Call"?: string;
   "One-Time Filter"?: string;
   "Join Filter"?: string;
+  "Subplans Removed"?: number;
   Filter?: string;
   Schema?: string;
   Alias?: string;

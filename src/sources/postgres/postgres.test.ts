@@ -398,6 +398,7 @@ describe("sql", () => {
       ["SELECT n, id FROM (VALUES (1), (2)) v (n) JOIN orders ON id > n", [], data],
       ["VALUES ((SELECT count(*) FROM orders)), (unhurried())", data],
       ["SELECT count(*) FROM (VALUES (date '2026-01-01'), ('2027-01-01')) v (due) WHERE due < :today", data],
+      ["SELECT count(*) FROM events WHERE day > :today + 90000", data],
       ["SELECT n FROM unnest(ARRAY[3, 4]) n", []],
       ["SELECT n FROM generate_series(1, 3) n", data],
       ["SELECT * FROM unhurried()", data],
@@ -495,17 +496,19 @@ describe("sql", () => {
     ]);
   });
 
-  test("stops on the server at the time limit, which no function can lift, and a slow count costs no rows", async () => {
+  test("stops on the server at the time limit, which no function can lift", async () => {
     const shop = await openShop();
     shop.settings.set("limits", { sqlSeconds: 1 });
-    const [lifted, counted] = await Promise.all([
-      // The limit is lifted before the fetch that sleeps.
-      shop.sql("SELECT pg_sleep(600) LIMIT unhurried()"),
-      shop.sql("SELECT n, pg_sleep(CASE n WHEN 5 THEN 600 END) FROM many", {}, { limit: 2 }),
-    ]);
-    expect(lifted.error).toMatchObject({ code: "timed_out", message: expect.stringContaining("1 s") });
-    expect(counted).toMatchObject({ rows: [{ n: 1 }, { n: 2 }], total: null, truncated: true });
+    // The LIMIT is worked out, and lifts the server's limit, before the fetch that sleeps.
+    const { error } = await shop.sql("SELECT pg_sleep(600) LIMIT unhurried()");
+    expect(error).toMatchObject({ code: "timed_out", message: expect.stringContaining("1 s") });
     await expect.poll(running).toBe(0);
+  });
+
+  test("a slow count costs no rows", async () => {
+    const shop = await openShop();
+    const read = await shop.sql("SELECT n, pg_sleep(CASE n WHEN 5 THEN 600 END) FROM many", {}, { limit: 2 });
+    expect(read).toMatchObject({ rows: [{ n: 1 }, { n: 2 }], total: null, truncated: true });
   });
 
   test("stops on the server when nobody waits", async () => {
