@@ -71,7 +71,10 @@ export function signer({ workspace, closing }: RemoteCore, remotes: Omit<Remotes
     const sendable = current.ok && auth ? proofOf(slug, auth, current.value) : current;
     const ready = sendable.ok ? unchanged(setup) : sendable;
     const checks = ready.ok ? await remotes.tryCredential(slug, trial) : ready;
-    if (!checks.ok) return checks;
+    if (!checks.ok) {
+      const { code, message } = checks.problem;
+      return code === "auth_expired" ? fail(code, message, "It was not kept. Check it, and sign in again.") : checks;
+    }
 
     const keep = workspace.db.transaction((): Outcome<void> => {
       const still = unchanged(setup);
