@@ -1,18 +1,14 @@
 // CSV import through the built CLI, as a whole process, beside sqlite-utils (which detects types) on the same file.
 // It needs python3 with venv, and about 3 GB of free disk for its largest file.
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, mkdirSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
+import { cache, snappyCommand, timed } from "./processes.mjs";
 
-const root = fileURLToPath(new URL("..", import.meta.url));
-const cache = join(root, ".cache");
 const SQLITE_UTILS = "4.4";
 /** Two runs on the same file differ by about this much, so "no higher" allows it. */
 const MEMORY_NOISE = 1.05;
-// Loaded into the CLI's process and its threads, which share one peak.
-const REPORT_PEAK = `data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))`;
 
 export async function importBench({ rows = 1_000_000 } = {}) {
   mkdirSync(cache, { recursive: true });
@@ -86,14 +82,6 @@ export function writeOrders(path, rows) {
   closeSync(file);
 }
 
-function timed(command, args) {
-  const start = performance.now();
-  const run = spawnSync(command, args, { encoding: "utf8" });
-  const seconds = (performance.now() - start) / 1_000;
-  if (run.status !== 0) throw new Error(`${command} failed: ${run.error ?? run.stdout + run.stderr}`);
-  return { seconds, stderr: run.stderr };
-}
-
 /** A run counts only if every row is there, with its prices as numbers. */
 function checkImported(path, rows) {
   const db = new Database(path, { readonly: true });
@@ -104,14 +92,10 @@ function checkImported(path, rows) {
 
 function snappy(csv, rows, scratch) {
   const home = join(scratch, "home");
-  const cli = join(root, "dist/server/snappy-os.js");
-  const args = ["--import", REPORT_PEAK, cli, "--home", home, "connect", csv, "--name", "shop"];
-  const { seconds, stderr } = timed(process.execPath, args);
+  const run = snappyCommand(home, "connect", csv, "--name", "shop");
   checkImported(join(home, "mirrors/shop.db"), rows);
   rmSync(home, { recursive: true });
-  const peak = [...stderr.matchAll(/peak (\d+)/g)].at(-1);
-  if (!peak) throw new Error("The CLI did not report its peak memory");
-  return { seconds, megabytes: (Number(peak[1]) * 1_024) / 1e6 };
+  return run;
 }
 
 function sqliteUtils(csv, rows, scratch) {

@@ -1,10 +1,11 @@
 // Measures each figure beside its baseline, in one run.
-//   npm run bench [-- import compile prompt bundle preflight]
+//   npm run bench [-- import sync compile prompt bundle preflight]
 import { cpus } from "node:os";
 
 const BENCHES = {
   import: async () => (await import("./import.mjs")).importBench(),
   compile: async () => (await import("./compile.mjs")).compileBench(),
+  sync: async () => (await import("./sync.mjs")).syncBench(),
   prompt: async () => (await import("./weight.mjs")).promptBench(),
   bundle: async () => (await import("./weight.mjs")).bundleBench(),
   preflight: async () => (await import("./preflight.mjs")).preflightBench(),
