@@ -30,6 +30,9 @@ export type Pass = {
   copies: Map<string, number>;
 };
 
+/** A walk's rows: all of them, those that a pass saw, those that it would sweep, and those it filed by content. */
+export type Counts = { held: number; seen: number; unseen: number; byContent: number };
+
 /** What the mirror knows of a stored row. A negative `pass` says that a live read brought it, during that pass. */
 type Entry = { row: number; pass: number; listed: string | null; detailed: number };
 
@@ -167,12 +170,11 @@ export class KeyedTable {
     this.#sql("DELETE FROM _snappy_walks WHERE id = ?").run(walk.id);
   }
 
-  /** A walk's rows: all of them, those that a pass saw, those that it would sweep, and those it filed by content. */
-  count(walk: Walk, pass = 0): { held: number; seen: number; unseen: number; byContent: number } {
+  count(walk: Walk, pass = 0): Counts {
     return this.#sql(
       `SELECT count(*) AS held, total(pass = :pass) AS seen, total(abs(pass) < :pass) AS unseen,
        total(pass = :pass AND ${BY_CONTENT}) AS byContent FROM _snappy_rows WHERE walk = :walk`,
-    ).get({ walk: walk.id, pass }) as ReturnType<KeyedTable["count"]>;
+    ).get({ walk: walk.id, pass }) as Counts;
   }
 
   /** Whether its key tells all its rows apart. */

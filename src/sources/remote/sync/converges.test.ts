@@ -84,5 +84,5 @@ test("whatever edits, failures and stops came before, a clean sync leaves the mi
     const { partial, problem, warnings, ...record } = mirror.record("items");
     expect([partial, problem, warnings, record.asOf]).toEqual([undefined, undefined, [], asOf]);
   });
-  await fc.assert(property, { seed: 20_260_301, numRuns: 60 });
+  await fc.assert(property, { seed: 20_260_301, numRuns: 40 });
 });

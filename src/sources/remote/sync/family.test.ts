@@ -223,6 +223,16 @@ test("a walk is held once it is complete, and while the table is asked for in th
   expect(held({ ...issues, args: {} }, { owner: "a", repo: "x" })).toBeUndefined();
 });
 
+test("a parameter that is taken away takes its walks along, and selects no rows any more", async () => {
+  const { issues, mirror } = family();
+  const profile = { sync: ["issues"] };
+  await mirror.sync({ profile });
+  Object.assign(issues, { parameters: ["owner"], parent: { table: "repos", params: { owner: "owner.login" } } });
+  await mirror.sync({ profile });
+  expect(mirror.record("issues")).toMatchObject({ rows: 4, primaryKey: ["owner", "id"] });
+  expect(heldWalk({ ...mirror, table: issues, args: { owner: "a" } })?.where).toEqual({ owner: "a" });
+});
+
 describe("a live read", () => {
   const args = { owner: "a", repo: "x" };
 

@@ -8,6 +8,7 @@ export type Job = {
   db: Db;
   slug: string;
   full: boolean;
+  signIns: number;
   concurrency: number;
   maxColumns: number;
   signal: AbortSignal;

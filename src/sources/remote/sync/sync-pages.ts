@@ -13,9 +13,9 @@ import { HOUR_MS, INTERRUPTED, isWithin, type Job, stopsSync } from "./job.ts";
 import type { Supply } from "./plan.ts";
 import { agrees, describeScope, givesAll, parametersOf } from "./scope.ts";
 import { Tally } from "./tally.ts";
-import { type OpenWalk, syncWalk, type Walking } from "./walk.ts";
+import { syncWalk, type Walking } from "./walk.ts";
 import { argsFromParent } from "./walk-args.ts";
-import { shapeOf, type Trip, type WalkState } from "./walk-state.ts";
+import { type OpenWalk, shapeOf, type Trip, type WalkState } from "./walk-state.ts";
 
 /** Long enough for an hourly rate limit to lift. After that, finished walks are worth repeating. */
 const RUN_WAITS_MS = 2 * HOUR_MS;
@@ -59,7 +59,7 @@ class PagedSync implements Walking {
     const { run } = this.store.record.paged ?? {};
     this.run = run && !job.full && isWithin(job, run.at, RUN_WAITS_MS) ? run.id : this.#id;
     this.#combinations = combinations;
-    this.#scope = digest(combinations);
+    this.#scope = digest([combinations, job.signIns]);
     this.#parentName = parent?.name;
     this.#parent = parent && readRecord(job.db, parent.name);
     this.#tally = new Tally(job.now().toISOString());

@@ -33,14 +33,16 @@ export type SyncRequest = {
   only?: string;
   /** Reads everything from the start. Without `only`, it also drops the tables that are no longer chosen. */
   full?: boolean;
+  /** Changes with each sign-in. Every walk then starts over, once, since its cursors may be another account's. */
+  signIns?: number;
   signal: AbortSignal;
+  /** Called with every page. */
   onProgress(progress: Progress): void;
   /** Called after each table, once its record says how it fared. */
   onTable(name: string): void;
 };
 
 const USUAL_CONCURRENCY = 4;
-const PROGRESS_MS = 200;
 const SQLITE_COLUMNS = 2_000;
 
 /**
@@ -80,6 +82,7 @@ export async function syncSource(request: SyncRequest): Promise<Outcome<void>> {
 
 async function syncTables(db: Db, request: SyncRequest, chosen: RemoteTable[]): Promise<Outcome<void>> {
   const { signal, only } = request;
+  const job = jobOf(db, request);
   const supplyOf = suppliesOf(request.tables, request.profile);
   const withParents = (table: RemoteTable): RemoteTable[] => {
     const { parent, needs } = supplyOf(table);
@@ -95,7 +98,7 @@ async function syncTables(db: Db, request: SyncRequest, chosen: RemoteTable[]): 
   for (const [at, table] of queue.entries()) {
     if (signal.aborted) return INTERRUPTED;
     request.onProgress({ table: table.name, rows: readRecord(db, table.name)?.rows ?? 0, fraction: null });
-    const found = await syncTable(jobOf(db, request), table, supplyOf(table)).catch((error) => explain(request, error));
+    const found = await syncTable(job, table, supplyOf(table)).catch((error) => explain(request, error));
     const problem = found && signal.aborted ? INTERRUPTED.problem : found;
     // The core keeps the state of the credential, and a stop is no fault of the table.
     if (problem && !stopsSync(problem)) note.immediate(table.name, problem);
@@ -116,21 +119,17 @@ async function syncTable(job: Job, table: RemoteTable, supply: Supply): Promise<
   };
 }
 
-function jobOf(db: Db, { workspace, slug, profile, full = false, signal, onProgress }: SyncRequest): Job {
-  let reportedAt = Number.NEGATIVE_INFINITY;
+function jobOf(db: Db, { workspace, slug, profile, full = false, signIns = 0, signal, onProgress }: SyncRequest): Job {
   return {
     db,
     slug,
     full,
+    signIns,
     signal,
     concurrency: profile.concurrency ?? USUAL_CONCURRENCY,
     maxColumns: Math.min(workspace.settings.limits().fileColumns, SQLITE_COLUMNS),
     now: workspace.now,
-    report(progress) {
-      if (performance.now() - reportedAt < PROGRESS_MS) return;
-      reportedAt = performance.now();
-      onProgress(progress);
-    },
+    report: onProgress,
   };
 }
 

@@ -76,11 +76,14 @@ export class Tally {
 
 function describeGap({ name, maxRows = 0 }: PagedTable, gap: Gap, where: string): Warning {
   switch (gap.type) {
-    case "capped":
+    case "capped": {
+      const older =
+        gap.unseen > 0 ? `, and did not check the ${counted(gap.unseen, "row")} that earlier syncs left` : "";
       return {
         code: "max_rows",
-        message: `The sync of ${name} stopped at ${counted(maxRows, "row")}${where}. To get more, raise tables.${name}.maxRows in the profile.`,
+        message: `The sync of ${name} stopped at ${counted(maxRows, "row")}${where}${older}. To get more, raise tables.${name}.maxRows in the profile.`,
       };
+    }
     case "short":
       return {
         code: "rows_missing",

@@ -32,7 +32,7 @@ export type Trip = {
 };
 
 export type WalkState = {
-  /** Digests of how the table was asked for, and of the scope. Under others, only `pass` still holds. */
+  /** Digests of how the table was asked for, and of the scope and sign-in. Under others, only `pass` still holds. */
   shape: string;
   scope: string;
   pass: number;
@@ -47,11 +47,18 @@ export type WalkState = {
   wholeAt?: string;
   /** The source's count less the rows held, after that pass. Absent when the source counts nothing. */
   surplus?: number;
+  /** That pass was unsteady, so the agreement of the counts proves less. */
+  unsteady?: boolean;
   /** Some of its rows are kept by their content. */
   byContent?: boolean;
   /** Why it is not complete, though nothing failed. */
-  gap?: { type: "capped" | "shifted" | "absent" } | { type: "short"; total: number; stored: number };
+  gap?:
+    | { type: "shifted" | "absent" }
+    | { type: "capped"; unseen: number }
+    | { type: "short"; total: number; stored: number };
 };
+
+export type OpenWalk = Walk<WalkState> & { state: WalkState };
 
 /** A new column counts, since rows that an incremental walk passes over would never fill it. */
 export const shapeOf = (table: PagedTable): string =>

@@ -101,6 +101,7 @@ test("a source that counts its rows has a deletion swept by the next sync, at th
 test.each([
   ["a day has passed", (_, mirror) => void mirror.wait(25)],
   ["the sync is full", () => ({ full: true })],
+  ["someone has signed in", () => ({ signIns: 1 })],
   ["the arguments change", (items) => void Object.assign(items, { args: { state: "all" } })],
   ["the key changes", (items) => void Object.assign(items, { key: ["title"] })],
   ["a column is declared", (items) => void items.columns.push({ name: "subject", type: "text" })],
@@ -155,6 +156,16 @@ test("nor is one that shifts across a resume, though the source counts nothing",
   expect(mirror.ids("items")).toEqual([2, 3, 4, 5, 6]);
 });
 
+test("a row that a resumed first sync missed, while the count stayed the same, comes with the next", async () => {
+  const { items, mirror } = await synced(5, { incremental: true, totals: true, before: failAt(2) });
+  items.before = undefined;
+  items.rows.shift();
+  items.rows.push(items.touch({ id: 6 }));
+  await mirror.sync();
+  await mirror.sync();
+  expect(mirror.ids("items")).toEqual([2, 3, 4, 5, 6]);
+});
+
 test("a source that gives fewer rows than it counts leaves the table partial, and nothing is swept", async () => {
   const { items, mirror } = await synced(3);
   items.walk = async function* () {
@@ -166,14 +177,26 @@ test("a source that gives fewer rows than it counts leaves the table partial, an
 });
 
 test.each([
-  [3, true],
-  [4, true],
-  [5, undefined],
-])("maxRows of %i in a list of 5 is no problem, and says whether it cut", async (maxRows, partial) => {
-  const { mirror } = await synced(5, { maxRows });
-  const record = mirror.record("items");
-  expect([record.rows, record.partial, record.problem]).toEqual([maxRows, partial, undefined]);
-  expect(mirror.warnings("items")).toEqual(partial ? ["max_rows"] : []);
+  [3, true, true],
+  [4, true, true],
+  [5, false, true],
+  [5, true, undefined],
+])(
+  "maxRows of %i in a list of 5, counted: %s, is no problem, and says whether it may have cut",
+  async (maxRows, totals, partial) => {
+    const { mirror } = await synced(5, { maxRows, totals });
+    const record = mirror.record("items");
+    expect([record.rows, record.partial, record.problem]).toEqual([maxRows, partial, undefined]);
+    expect(mirror.warnings("items")).toEqual(partial ? ["max_rows"] : []);
+  },
+);
+
+test("rows that fall outside maxRows are kept, and said to be unchecked", async () => {
+  const { items, mirror } = await synced(5, { maxRows: 2 });
+  items.rows.unshift({ id: 9 });
+  await mirror.sync();
+  expect(mirror.ids("items")).toEqual([1, 2, 9]);
+  expect(mirror.record("items").warnings[0].message).toContain("did not check the 1 row");
 });
 
 test("a forbidden table reports it, and the rest sync", async () => {

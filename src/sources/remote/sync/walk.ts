@@ -1,12 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import { fail, type Outcome, ok } from "../../../contract/outcome.ts";
-import type { Problem } from "../../../contract/problem.ts";
 import type { TableRecord } from "../../../mirror/catalog.ts";
 import { counted } from "../../../mirror/incoming.ts";
-import type { Walk, Walks } from "../../../mirror/keyed/walks.ts";
+import type { Walks } from "../../../mirror/keyed/walks.ts";
 import { type Detailing, withDetails } from "./details.ts";
 import { HOUR_MS, INTERRUPTED, isWithin, stopsSync } from "./job.ts";
-import type { Trip, WalkState } from "./walk-state.ts";
+import { type Ended, type Start, settle } from "./settle.ts";
+import type { OpenWalk, Trip, WalkState } from "./walk-state.ts";
 
 export type Walking = Detailing & {
   walks: Walks<WalkState>;
@@ -14,14 +14,6 @@ export type Walking = Detailing & {
   /** Called inside the transaction that stores a page. */
   onPage(record: TableRecord, trip: Trip): void;
 };
-export type OpenWalk = Walk<WalkState> & { state: WalkState };
-
-type Start = Partial<Trip> & {
-  /** The pass is called off if the source's count on its first page is this. */
-  unlessTotal?: number;
-};
-/** A pass that came to its end. */
-type Ended = { trip: Trip; capped: boolean; watermark?: string; detailProblem?: Problem };
 
 const DAY_MS = 24 * HOUR_MS;
 
@@ -39,7 +31,7 @@ export async function syncWalk(context: Walking, walk: OpenWalk): Promise<Outcom
   }
   while (pass.ok && pass.value) {
     const ended = pass.value;
-    const next = store.edit(() => settle(context, walk, ended));
+    const next = store.edit(() => conclude(context, walk, ended));
     if (ended.trip.thin > 0 && !next?.second) return thinRows(ended);
     if (!next) break;
     pass = await runPass(context, walk, next);
@@ -51,7 +43,7 @@ export async function syncWalk(context: Walking, walk: OpenWalk): Promise<Outcom
 async function runPass(context: Walking, walk: OpenWalk, start: Start): Promise<Outcome<Ended | undefined>> {
   const { job, table, store, walks } = context;
   const began = job.now().toISOString();
-  const fresh: Trip = { began, at: began, pages: 0, read: 0, removed: 0, thin: 0 };
+  const fresh: Trip = { began, at: began, pages: 0, read: 0, removed: 0, thin: 0, second: start.second };
   const { unlessTotal, ...from } = start;
   const ended: Ended = { trip: { ...fresh, ...from }, capped: false };
   const copies = new Map<string, number>();
@@ -95,7 +87,8 @@ async function runPass(context: Walking, walk: OpenWalk, start: Start): Promise<
     ended.trip = trip;
     ended.watermark = page.watermark;
     ended.detailProblem ??= problems[0];
-    ended.capped = page.rows.length > room || (page.rows.length === room && page.resume !== undefined);
+    // `maxRows` may be all that the source ever gives, so only its count shows that nothing lies beyond.
+    ended.capped = page.rows.length >= room && (page.resume !== undefined || page.total !== trip.read);
     if (ended.capped) return ok(ended);
   }
   if (job.signal.aborted) return INTERRUPTED;
@@ -103,48 +96,13 @@ async function runPass(context: Walking, walk: OpenWalk, start: Start): Promise<
   return fail("partial", `The list of ${table.name} ended before its last page.`, "Sync again.");
 }
 
-/** Draws the conclusions of a pass that came to its end, and gives the pass that must follow it, if any. */
-function settle(context: Walking, walk: OpenWalk, { trip, capped, watermark }: Ended): Start | undefined {
-  const { store, walks, run } = context;
-  const before = walk.state;
-  const { held, seen, unseen, byContent } = store.count(walk, before.pass);
-  const finish = (state: Partial<WalkState>, next?: Start): Start | undefined => {
-    // A walk that has more to do is not yet one that a resumed run may skip.
-    walk.state = { ...before, trip: undefined, run: next || trip.thin > 0 ? undefined : run, ...state };
-    walks.save(walk);
-    return next;
-  };
-  const incomplete = (gap: WalkState["gap"]) =>
-    finish({ asOf: trip.began, complete: false, gap, byContent: byContent > 0, wholeAt: undefined });
-  if (capped) return incomplete({ type: "capped" });
-
-  // Rows that lack their detail must be listed again.
-  const reached = { asOf: trip.began, complete: trip.thin === 0, gap: undefined };
-  const mark = trip.thin > 0 ? before.watermark : watermark;
-  if (trip.since !== undefined) {
-    const state = { ...reached, watermark: mark ?? before.watermark };
-    if (byContent > 0) return finish({ ...state, wholeAt: undefined }, {});
-    // A changed row that slipped past this pass would never be asked for again.
-    if (trip.shrank || seen + trip.removed < (trip.total ?? 0)) return finish({ wholeAt: undefined }, {});
-    return finish(state, before.surplus === undefined ? undefined : { unlessTotal: held + before.surplus });
-  }
-
-  const isShort = seen + trip.removed < (trip.total ?? 0);
-  // Rows move between pages while a list is read. What comes of that does not happen twice in the same way.
-  const isOdd = ((isShort || trip.shrank) && !before.gap) || (trip.unsteady && unseen > 0);
-  const isNewClash = byContent > 0 && context.table.key.length > 0 && !before.byContent;
-  if (trip.pages > 1 && !trip.second && (isOdd || isNewClash)) return finish({}, { second: true });
-  if (trip.shrank) return incomplete({ type: "shifted" });
-  if (isShort) return incomplete({ type: "short", total: trip.total ?? 0, stored: seen });
-
-  store.sweep(walk, trip.second && trip.unsteady ? before.pass - 1 : before.pass);
-  return finish({
-    ...reached,
-    watermark: mark,
-    byContent: byContent > 0,
-    wholeAt: byContent > 0 || trip.thin > 0 ? undefined : trip.began,
-    surplus: trip.lastTotal === undefined ? undefined : trip.lastTotal - seen,
-  });
+function conclude({ table, store, walks, run }: Walking, walk: OpenWalk, ended: Ended): Start | undefined {
+  const { state, sweep, next } = settle(walk.state, ended, store.count(walk, walk.state.pass), table.key.length > 0);
+  if (sweep !== undefined) store.sweep(walk, sweep);
+  // A resumed run may skip only a walk that has nothing left to do.
+  walk.state = { ...walk.state, ...state, trip: undefined, run: next || ended.trip.thin > 0 ? undefined : run };
+  walks.save(walk);
+  return next;
 }
 
 function thinRows({ trip, detailProblem }: Ended): Outcome<void> {
