@@ -88,8 +88,8 @@ function flatTypeOf(url: URL, reply: HttpReply): string | undefined {
 /** Undefined when the URL turns out to speak no GraphQL. */
 async function introspect(fetching: Fetching): Promise<Outcome<Pressed> | undefined> {
   const { url, read, limit } = fetching;
-  const { getIntrospectionQuery } = await import("graphql");
-  const body = JSON.stringify({ query: getIntrospectionQuery() });
+  const { introspectionQuery } = await import("./graphql/compile.ts");
+  const body = JSON.stringify({ query: introspectionQuery() });
   const got = await read(
     { method: "POST", url, headers: { "content-type": "application/json" }, body },
     { maxBytes: limit },

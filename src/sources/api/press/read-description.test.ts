@@ -17,6 +17,7 @@ const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
 test.each([
   ["a byte-order mark", `\ufeff${JSON.stringify(SPEC)}`],
   ["Windows line ends", `\ufeff${YAML.replaceAll("\n", "\r\n")}`],
+  ["old Mac line ends", YAML.replaceAll("\n", "\r")],
   ["a version without quotes", YAML.replace('"2.0"', "2.0")],
   ["a key given twice", `info: {title: Old}\n${YAML}`],
   ["anchors and merge keys", 'swagger: "2.0"\ninfo:\n  <<: &named {title: Café}\n  <<: *named\npaths: {}'],

@@ -1,3 +1,4 @@
+import { parseAllDocuments } from "yaml";
 import { messageOf } from "../../../contract/outcome.ts";
 import { Unreadable } from "../../../mirror/incoming.ts";
 import { decodeText } from "../../files/text.ts";
@@ -17,7 +18,7 @@ const FOREIGN: Record<Exclude<DocumentKind, Description["kind"]>, [what: string,
   swagger1: ["a Swagger 1 description", "Convert it to Swagger 2 or OpenAPI 3 first."],
 };
 
-const SDL = /^\s*(extend\s+)?(schema|type\s+Query\w*)\b[^{}:]{0,200}\{/m;
+const SDL = /^[ \t]*(extend\s+)?(schema|type\s+Query\w*)\b[^{}:]{0,200}\{/m;
 /** Each use of an alias counts for all the aliases within it, so real files stay far below this and a bomb does not. */
 const MOST_ALIASES = 10_000;
 
@@ -35,9 +36,10 @@ export async function readDescription(bytes: Uint8Array, name: string, encoding?
   }
   const isYaml = /\.ya?ml$/i.test(name) || /^["']?(openapi|swagger|asyncapi)["']?\s*:/m.test(text);
   if (!isYaml && (/\.(graphqls?|gql)$/i.test(name) || SDL.test(text))) return { kind: "sdl", text };
+  if (!isYaml && /\.(json|har)$/i.test(name)) return classify(parseJson(text));
   if (!isYaml) throw unreadable("it is neither JSON nor a description in YAML or GraphQL.", WHAT_TO_GIVE);
 
-  const description = classify(await parseYaml(text));
+  const description = classify(parseYaml(text));
   if (description.kind !== "data") return description;
   throw unreadable('it is YAML, but has no "openapi" or "swagger" version beside its info and paths.', WHAT_TO_GIVE);
 }
@@ -89,9 +91,13 @@ function parseJson(text: string): unknown {
   }
 }
 
-async function parseYaml(text: string): Promise<unknown> {
-  const { parseAllDocuments } = await import("yaml");
-  const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: "error" });
+function parseYaml(text: string): unknown {
+  // The parser does not take a lone CR for a line end, as YAML does.
+  const documents = parseAllDocuments(text.replace(/\r(?!\n)/g, "\n"), {
+    merge: true,
+    uniqueKeys: false,
+    logLevel: "error",
+  });
   const [fault] = documents.flatMap(({ errors }) => errors);
   if (fault) {
     const cause = fault.message.split(/ at line \d|\n/)[0];

@@ -1,10 +1,17 @@
-import { type GraphQLNamedType, type GraphQLSchema, getNamedType, getNullableType, isCompositeType } from "graphql";
+import {
+  type GraphQLNamedType,
+  type GraphQLOutputType,
+  type GraphQLSchema,
+  getNamedType,
+  getNullableType,
+  isCompositeType,
+} from "graphql";
 import type { Effect } from "../../../../contract/source.ts";
 import { numbered, snakeCase } from "../../../../mirror/names.ts";
 import type { ApiOperation, Parameter, Reply } from "../../connector.ts";
 import { firstLine, incrementalOf, isRequired, schemaOf } from "./arguments.ts";
 import { type Listing, listingOf } from "./listing.ts";
-import { columnType, type Field, type Selection, selectRow } from "./selection.ts";
+import { columnType, type Field, nest, type Selection, selectRow } from "./selection.ts";
 
 /** The way from the root to a field: directly, or through a root field whose value is narrowed to the type `on`. */
 export type Route = { root: "query" | "mutation"; via?: Field; on?: string; field: Field };
@@ -75,10 +82,7 @@ export function operationOf(schema: GraphQLSchema, route: Route, effect: Effect)
   return { ...route, operation, listing };
 }
 
-const nest = (outer: string, inner: string): string => (inner ? `${outer} { ${inner} }` : outer);
-
-function selectionOf(schema: GraphQLSchema, row: GraphQLNamedType): Selection {
-  if (!isCompositeType(row)) return { text: "", columns: [{ name: "value", type: columnType(row as never) }] };
-  const selection = selectRow(schema, row);
-  return selection.text ? selection : { text: "__typename", columns: [{ name: "__typename", type: "text" }] };
-}
+const selectionOf = (schema: GraphQLSchema, row: GraphQLNamedType): Selection =>
+  isCompositeType(row)
+    ? selectRow(schema, row)
+    : { text: "", columns: [{ name: "value", type: columnType(row as GraphQLOutputType) }] };

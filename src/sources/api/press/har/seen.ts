@@ -1,14 +1,20 @@
 import { snakeCase } from "../../../../mirror/names.ts";
-import type { Call } from "./calls.ts";
+import type { Call, Pair } from "./calls.ts";
 import { isSecretName } from "./harmless.ts";
 import { isRecord } from "./infer-schema.ts";
 
 /** What the capture shows a text to be. A password or a user's name can look like any other word. */
 export type Seen = Record<"isSecret" | "isPerson" | "isName", (text: string) => boolean>;
 
-/** Shorter values, such as a cookie's `true` or `dark`, are no secrets, and would hide ordinary names. */
+/** Shorter values, such as `true` or `none`, are no secrets, and would hide ordinary names. */
 const SHORTEST_SECRET = 6;
+const LONG = 12;
 const DEEPEST = 12;
+
+function cookieOf(text: string): Pair {
+  const [name = "", value = ""] = text.trim().split(/=(.*)/s);
+  return { name, value };
+}
 
 export function seenIn(calls: readonly Call[]): Seen {
   const [secrets, people, names] = [new Set<string>(), new Set<string>(), new Set<string>()];
@@ -32,13 +38,18 @@ export function seenIn(calls: readonly Call[]): Seen {
     walk([body?.value, reply], "", 0);
     const query = [...url.searchParams].map(([name, value]) => ({ name, value }));
     const sent = [...headers, ...replyHeaders, ...query].filter(({ name }) => isSecretName(name));
-    for (const { value } of [...sent, ...cookies, { value: url.password }]) {
-      const basic = /^basic (.+)/i.exec(value)?.[1];
-      const parts = basic ? Buffer.from(basic, "base64").toString().split(":") : value.match(/[^\s;=]+(?==*(;|$))/g);
-      for (const part of parts ?? []) secrets.add(part);
+    const jar = [...cookies];
+    for (const { name, value } of [...sent, { name: "", value: url.password }]) {
+      const [, scheme = "", token = value] = /^(\w+) (\S+)$/.exec(value) ?? [];
+      if (/cookie$/i.test(name)) jar.push(...value.split(";").map(cookieOf));
+      else if (/^basic$/i.test(scheme))
+        for (const part of Buffer.from(token, "base64").toString().split(":")) secrets.add(part);
+      else secrets.add(token);
     }
+    // A short cookie under a plain name is a preference, such as `tab=projects`.
+    for (const { name, value } of jar) if (isSecretName(name) || value.length >= LONG) secrets.add(value);
   }
-  const long = [...secrets].filter(({ length }) => length >= 2 * SHORTEST_SECRET);
+  const long = [...secrets].filter(({ length }) => length >= LONG);
   const verdicts = new Map<string, boolean>();
   return {
     isSecret(text) {
