@@ -186,3 +186,14 @@ test("a probe prefers the account's own read, and claims no more than it saw", a
   api.stop();
   expect(await probe({})).toMatch(/^server failed: No answer came/);
 });
+
+test("one operation's 401 does not sign the source out while the account can still be read", async () => {
+  let revoked = false;
+  const refusal = () => Response.json({ message: "Use a signed app token" }, { status: 401 });
+  const answer = ({ url }) => (url.pathname === "/user" && !revoked ? { id: 1 } : refusal());
+  const api = await testApi(answer, {}, { others: [{ name: "me", path: "/user", reply: { shape: "object" } }] });
+  expect((await api.read()).problem).toMatchObject({ code: "source_error", message: expect.stringContaining("app") });
+  revoked = true;
+  expect((await api.read()).problem.code).toBe("auth_expired");
+  expect(api.host.reports).toEqual(["accepted", "auth_expired"]);
+});

@@ -9,7 +9,7 @@ import { declaredColumns } from "./http/columns.ts";
 import { detailOf } from "./http/detail.ts";
 import type { Api } from "./http/fetch-page.ts";
 import { type Readable, readLive } from "./http/live-read.ts";
-import { probe } from "./http/probe.ts";
+import { probe, witnessOf } from "./http/probe.ts";
 import { tableOf } from "./http/tables.ts";
 
 const NO_AUTH: AuthScheme = { type: "none" };
@@ -17,12 +17,13 @@ const NO_AUTH: AuthScheme = { type: "none" };
 /** The one runtime, which interprets any connector. The connector has had the profile applied. It reaches no network. */
 export function openConnection(host: Host, connector: Connector, profile: Profile): Outcome<Connection> {
   const [auth = NO_AUTH, ...otherAuth] = connector.auth;
-  const baseUrl = connector.baseUrl && URL.canParse(connector.baseUrl) ? new URL(connector.baseUrl) : undefined;
   const { headers, concurrency } = profile;
-  const api: Api = {
-    host,
-    server: baseUrl && { baseUrl, client: openClient({ host, baseUrl, auth, headers, concurrency }) },
+  const serverAt = (baseUrl: URL): Api["server"] => {
+    const witness = () => witnessOf(host.slug, baseUrl, connector);
+    return { baseUrl, client: openClient({ host, baseUrl, auth, headers, concurrency, witness }) };
   };
+  const { baseUrl = "" } = connector;
+  const api: Api = { host, server: URL.canParse(baseUrl) ? serverAt(new URL(baseUrl)) : undefined };
 
   const byName = new Map(connector.operations.map((operation) => [operation.name, operation]));
   const resourceOf = resourceFinder(connector.resources);

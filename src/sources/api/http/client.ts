@@ -10,7 +10,9 @@ import { refusalOf } from "./refusal.ts";
 import { type Answer, checkAddress, interrupted, type Origin, sendOnce, withoutSecrets } from "./send.ts";
 import type { TransferOptions } from "./transfer.ts";
 
-export type ClientOptions = Origin & { concurrency?: number };
+/** A read that works only with a good credential. */
+export type Witness = { request: HttpRequest; interpret: Interpret<unknown> };
+export type ClientOptions = Origin & { concurrency?: number; witness?(): Witness | undefined };
 export type ReadOptions = SendOptions & TransferOptions;
 
 /** Says what a reply means. A failure with the code `auth_expired` or `rate_limited` is treated as a 401 or 429 is. */
@@ -85,6 +87,18 @@ export function openClient(origin: ClientOptions): Client {
     return fail("source_error", message, `The API may have moved there. ${checkAddress(host)}`);
   }
 
+  /** Some operations answer 401 to a good credential, because they want another kind. That must not sign a source out. */
+  async function isStillGood(refused: HttpRequest, signal: AbortSignal | undefined): Promise<boolean> {
+    const { request, interpret } = origin.witness?.() ?? {};
+    if (!request || !interpret || (request.url.href === refused.url.href && request.body === refused.body)) return false;
+    return (await inTurn(() => attempt(request, interpret, { signal }, 0))).outcome.ok;
+  }
+
+  function unsuited({ problem }: Failure): Failure {
+    const hint = `The credential works elsewhere. This read needs another kind, or more rights (snappy-os profile ${host.slug}).`;
+    return fail("source_error", problem.message, hint);
+  }
+
   function signedOut({ problem }: Failure, used: string | undefined): Failure {
     const cause = used ? "The credential is no longer accepted." : "A credential is needed.";
     const hint = `Sign in${used ? " again" : ""} (snappy-os signin ${host.slug}).`;
@@ -136,7 +150,7 @@ export function openClient(origin: ClientOptions): Client {
       if (remedy === "renew" && !outcome.ok) {
         const renewed = spent ? ok(false) : await signer.renew(used, signal);
         if (!renewed.ok) return renewed;
-        if (!renewed.value) return signedOut(outcome, used);
+        if (!renewed.value) return used && (await isStillGood(request, signal)) ? unsuited(outcome) : signedOut(outcome, used);
       } else if (spent) return remedy === "wait" ? rateLimited() : outcome;
       else if (remedy === "repeat") await rest(50 * 3 ** tried.repeat);
     }

@@ -11,13 +11,20 @@ export const isNothing = (value: unknown): value is null | undefined => value ==
 export const own = <T>(object: Record<string, T> | undefined, name: string): T | undefined =>
   object && Object.hasOwn(object, name) ? object[name] : undefined;
 
-/** Long runs of digits are mostly inside ids and fractions, which need no rewriting. */
-const LONG_INTEGER = /\d{16}(?<=(?:^|[\s:,[])-?\d{16})\d*(?:$|[\s,\]}])/;
+/** Looking through the parsed value is far cheaper than searching its text. */
+function holdsRounded(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (typeof value !== "object" || value === null) return false;
+  if (Array.isArray(value)) return value.some(holdsRounded);
+  for (const name in value) if (holdsRounded((value as Row)[name])) return true;
+  return false;
+}
 
 /** Undefined when the text is not JSON. An integer beyond 2^53 becomes a string of digits. */
 export function parseExactly(text: string): unknown {
   try {
-    return JSON.parse(LONG_INTEGER.test(text) ? quoteLargeIntegers(text) : text);
+    const value = JSON.parse(text);
+    return holdsRounded(value) ? JSON.parse(quoteLargeIntegers(text)) : value;
   } catch {
     return undefined;
   }

@@ -3,6 +3,9 @@ import type { AuthScheme } from "../../../contract/profile.ts";
 import type { Check } from "../../../contract/remote.ts";
 import type { ApiOperation, Connector } from "../connector.ts";
 import { requiredArguments } from "./arguments.ts";
+import { buildRequest } from "./build-request.ts";
+import type { Witness } from "./client.ts";
+import { decodeReply } from "./decode.ts";
 import { type Api, readRequest } from "./fetch-page.ts";
 import { openPager } from "./pager.ts";
 import type { Refusal } from "./refusal.ts";
@@ -66,6 +69,14 @@ function accepted(slug: string, { id }: ApiOperation, auth: AuthScheme, held: bo
   }
   const doubt = SELF.test(id) ? "" : " That read may be open to anyone.";
   return finding("credential", "ok", `${id} answered with it.${doubt}`);
+}
+
+/** The read of the account itself, where the API has one. */
+export function witnessOf(slug: string, baseUrl: URL, connector: Connector): Witness | undefined {
+  const self = cheapestReads(connector).find(({ id, reply }) => SELF.test(id) && reply.shape !== "list");
+  const request = self && buildRequest(baseUrl, self, {});
+  if (!self || !request?.ok) return undefined;
+  return { request: request.value, interpret: (reply) => decodeReply(slug, self, reply) };
 }
 
 /** The account itself, then the lists that a sync would read, then the rest. Shorter paths first. */
