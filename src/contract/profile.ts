@@ -118,7 +118,7 @@ export const TableProfile = z
     detail: z.strictObject({ operation: z.string(), params: FromRow, args: Values.optional() }).nullable(),
     /** More columns, each taken from inside the row. */
     fields: z.record(z.string(), Path),
-    /** By column: a unit such as `minor:@currency` or `epoch_seconds`. */
+    /** By column: a unit such as `minor:@currency` or `epoch_seconds`, or the type `date` or `datetime`. */
     formats: z.record(z.string(), z.string()),
     /** A row whose `field` has this value has been deleted. */
     deleted: z.strictObject({ field: Path, value: Scalar }),

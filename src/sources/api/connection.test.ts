@@ -129,6 +129,13 @@ test("a thin list is filled in, with the resource's fields and formats on every 
   expect(await api.table.detail({ id: 2 }, {}, api.signal)).toEqual({ ok: true, value: undefined });
 });
 
+test("a field with the format date is a column of dates", async () => {
+  const resource = { fields: { day: "start.date" }, formats: { day: "date" } };
+  const api = await testApi(() => [{ id: 1, start: {} }], {}, { resource });
+  for (const { columns } of [api.table, await api.read()])
+    expect(columns).toContainEqual({ name: "day", type: "date" });
+});
+
 test("a live read fills in 50 rows at most, and fails when a detail does", async () => {
   const api = await mailbox(80);
   expect(await api.read()).toMatchObject({ truncated: true, warnings: [{ code: "detail_limit" }] });

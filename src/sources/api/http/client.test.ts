@@ -82,6 +82,11 @@ test("compressed replies are unpacked, and one that unpacks past the limit is re
   expect((await get("/big")).problem).toMatchObject({ code: "too_large", hint: expect.stringContaining("pageBytes") });
 });
 
+test("an empty reply that names a coding is empty", async () => {
+  const origin = await rawServer((_, response) => response.writeHead(204, { "content-encoding": "gzip" }).end());
+  expect(textOf(await clientFor(origin).get())).toBe("");
+});
+
 test("an endless reply is cut off at the limit", async () => {
   const origin = await rawServer((_, response) => {
     const more = () => response.write(Buffer.alloc(65_536), (error) => error || setImmediate(more));

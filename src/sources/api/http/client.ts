@@ -90,7 +90,8 @@ export function openClient(origin: ClientOptions): Client {
   /** Some operations answer 401 to a good credential, because they want another kind. That must not sign a source out. */
   async function isStillGood(refused: HttpRequest, signal: AbortSignal | undefined): Promise<boolean> {
     const { request, interpret } = origin.witness?.() ?? {};
-    if (!request || !interpret || (request.url.href === refused.url.href && request.body === refused.body)) return false;
+    if (!request || !interpret || (request.url.href === refused.url.href && request.body === refused.body))
+      return false;
     return (await inTurn(() => attempt(request, interpret, { signal }, 0))).outcome.ok;
   }
 
@@ -150,7 +151,8 @@ export function openClient(origin: ClientOptions): Client {
       if (remedy === "renew" && !outcome.ok) {
         const renewed = spent ? ok(false) : await signer.renew(used, signal);
         if (!renewed.ok) return renewed;
-        if (!renewed.value) return used && (await isStillGood(request, signal)) ? unsuited(outcome) : signedOut(outcome, used);
+        if (!renewed.value)
+          return used && (await isStillGood(request, signal)) ? unsuited(outcome) : signedOut(outcome, used);
       } else if (spent) return remedy === "wait" ? rateLimited() : outcome;
       else if (remedy === "repeat") await rest(50 * 3 ** tried.repeat);
     }

@@ -10,9 +10,13 @@ type Extras = Pick<Resource, "fields" | "formats">;
 
 const MOMENT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[+-]\d\d:?\d\d)?$/;
 
+/** These two formats are types. Any other is a unit of numbers. */
+const isTime = (format: string | undefined): format is "date" | "datetime" =>
+  format === "date" || format === "datetime";
+
 /** Gives rows the resource's `fields`, and turns the digits under a `format` into numbers. */
 export function shaper({ fields = {}, formats = {} }: Extras = {}): (rows: Row[]) => Row[] {
-  const [picked, measured] = [Object.entries(fields), Object.keys(formats)];
+  const [picked, measured] = [Object.entries(fields), Object.keys(formats).filter((name) => !isTime(formats[name]))];
   if (picked.length + measured.length === 0) return (rows) => rows;
   const withFields = (row: Row): Row => {
     const found = picked.map(([name, path]) => [name, valueAt(row, path)]).filter(([, value]) => value !== undefined);
@@ -33,7 +37,8 @@ export function declaredColumns(columns: readonly Column[], { fields = {}, forma
   for (const [name, format] of Object.entries(formats)) {
     const type = byName.get(name)?.type;
     const whole = type === "integer" || /^(minor|epoch)/.test(format);
-    if (type || columns.length === 0) byName.set(name, { name, type: whole ? "integer" : "real", format });
+    if (!type && columns.length > 0) continue;
+    byName.set(name, isTime(format) ? { name, type: format } : { name, type: whole ? "integer" : "real", format });
   }
   return [...byName.values()];
 }
@@ -68,7 +73,9 @@ export function tabulate(rows: Row[], declared: readonly Column[], { formats }: 
     const values = rows.map((row) => own(row, name)).filter((value) => !isNothing(value));
     const type = typeOf(values, known.get(name)?.type);
     const format = own(formats, name) ?? known.get(name)?.format;
-    return format && (type === "integer" || type === "real") ? { name, type, format } : { name, type };
+    return format && !isTime(format) && (type === "integer" || type === "real")
+      ? { name, type, format }
+      : { name, type };
   });
   const cell = (row: Row, { name, type }: Column): unknown => {
     const value = own(row, name) ?? null;

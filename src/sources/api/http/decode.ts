@@ -15,6 +15,8 @@ export const charsetOf = ({ headers }: HttpReply): string | undefined =>
 
 const isMarkup = (text: string): boolean => /^\s*</.test(text);
 
+export const isWebPage = (text: string): boolean => /^\s*<(!doctype|html|head|body)/i.test(text);
+
 /** As much of an error's body as can be quoted. */
 export function complaintOf({ bytes }: HttpReply): unknown {
   const text = new TextDecoder().decode(bytes);
@@ -48,7 +50,7 @@ export function decodeReply(slug: string, operation: ApiOperation, reply: HttpRe
   }
 
   const declared = operation.reply.mediaType ?? "";
-  const isPage = type.includes("html") || /^\s*<(!doctype html|html)/i.test(text);
+  const isPage = type.includes("html") || isWebPage(text);
   if (isPage && !declared.includes("html")) {
     return unusable("a web page, not data", `It may be a sign-in or error page. ${checkAddress({ slug })}`);
   }

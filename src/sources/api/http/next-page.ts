@@ -41,7 +41,8 @@ export function signalsOf(paging: Paging | undefined, { body, at, headers }: Rec
   return {
     ...offers,
     more: isNothing(more) ? offers.more : Boolean(more) && more !== "false",
-    total: total ?? offers.total,
+    // Where there are no pages, a field named `total` is more likely a sum.
+    total: total ?? (paging?.type === "none" ? undefined : offers.total),
     guessed: total === undefined,
   };
 }
@@ -73,8 +74,7 @@ export function wayOn(
 
   const link = links.get("next");
   if (link !== undefined) return byUrl(link, true);
-  if (paging?.type === "none") return END;
-  if (more === false || from.linked) return ended();
+  if (paging?.type === "none" || more === false || from.linked) return ended();
 
   const named = paging?.type === "next_url" ? valueAt(page.body, paging.at) : undefined;
   if (typeof named === "string" && named !== "") return byUrl(named);

@@ -12,7 +12,7 @@ import { newId } from "../../../workspace/ids.ts";
 import type { Host } from "../../remote/kind.ts";
 import type { ApiOperation } from "../connector.ts";
 import type { HttpReply } from "../exchange.ts";
-import { charsetOf, complaintOf, describeRequest } from "./decode.ts";
+import { charsetOf, complaintOf, describeRequest, isWebPage, mediaTypeOf } from "./decode.ts";
 import { refusalOf, reportsError } from "./refusal.ts";
 
 /** A reply that is a file of rows. Each is also the file's extension. */
@@ -55,8 +55,9 @@ export async function openTabular(
   const complaint = complaintOf(start);
   if (reply.status >= 300 || reportsError(complaint, false)) return refusalOf(host.slug, what, reply.status, complaint);
   const lines = path.endsWith(".ndjson");
-  if (complaint === undefined || (!lines && typeof complaint === "object")) {
-    const message = `${host.slug} answered ${what} with ${complaint === undefined ? "a web page" : "JSON"}, not a table.`;
+  const isPage = isWebPage(new TextDecoder().decode(start.bytes));
+  if (isPage || (!lines && (typeof complaint === "object" || mediaTypeOf(reply).includes("json")))) {
+    const message = `${host.slug} answered ${what} with ${isPage ? "a web page" : "JSON"}, not a table.`;
     return fail("source_error", message, "Check that the address still gives the file, without a sign-in.");
   }
   const open = lines

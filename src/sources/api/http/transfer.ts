@@ -53,7 +53,9 @@ export async function transfer(
       return chunk;
     };
 
-    const content = unpacked(reply);
+    // A reply with no content may still name a coding.
+    const isEmpty = method === "HEAD" || status === 204 || status === 304 || reply.headers["content-length"] === "0";
+    const content = isEmpty ? reply : unpacked(reply);
     if (file) {
       const counted = async function* () {
         for await (const chunk of content) {

@@ -127,6 +127,7 @@ test.each([
   ["same page again", () => ({ items: ALL, meta: { next: `c${tick++}` } }), cursor],
   ["only empty pages", () => ({ items: [], meta: { next: `c${tick++}` } }), cursor],
   ["there is more", () => ({ data: ALL, has_more: true }), {}],
+  ["there is more", () => ({ data: ALL, has_more: true }), { paging: { type: "none" } }],
   ["counts 90 rows", () => ({ data: ALL, meta: { total: 90 } }), {}],
   ["counts 90 rows", () => withHeaders(ALL, { "x-total-count": "90" }), { paging: { type: "link" } }],
   ["gives a cursor", () => ({ data: ALL, nextPageToken: "abc" }), {}],
@@ -152,6 +153,11 @@ test("a cycle longer than what is remembered is noticed, and only once it is one
 test("a server that ignores the page but gave its whole count is complete", async () => {
   const api = await testApi(() => ({ items: ALL, total: 7 }), page({ first: 1 }));
   expect(await api.walk()).toMatchObject({ ids: IDS, problem: undefined });
+});
+
+test("with paging set to none, a total is not taken for a count of rows", async () => {
+  const api = await testApi(() => ({ items: ALL, total: 1500 }), { paging: { type: "none" } });
+  expect(await api.read()).toMatchObject({ total: 7, truncated: false });
 });
 
 test("a key that the server copies into its links is in no resume, and goes to no other origin", async () => {
