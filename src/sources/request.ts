@@ -4,6 +4,7 @@ import { join, parse, resolve } from "node:path";
 import { type Failure, fail, type Outcome, ok } from "../contract/outcome.ts";
 import type { ConnectRequest } from "../contract/source.ts";
 import type { Core } from "./core.ts";
+import { isEncoding } from "./files/text.ts";
 import { fileProblem } from "./import/problems.ts";
 import type { SourceKind } from "./kind.ts";
 import { noSuchTable } from "./refresh.ts";
@@ -107,12 +108,4 @@ function followedFile(core: Core, slug: string, into: string): Outcome<Target> {
 function kindOf({ kinds }: Core, path: string): Outcome<SourceKind> {
   const kind = kinds.find((it) => it.claims(path));
   return kind ? ok(kind) : fail("bad_file", `No kind of source reads ${path}.`, "Save it as CSV.");
-}
-
-function isEncoding(label: string): boolean {
-  try {
-    return Boolean(new TextDecoder(label));
-  } catch {
-    return false;
-  }
 }

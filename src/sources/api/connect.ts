@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { mapOk, type Outcome, ok } from "../../contract/outcome.ts";
+import { fail, mapOk, type Outcome, ok } from "../../contract/outcome.ts";
 import type { Problem, Warning } from "../../contract/problem.ts";
 import type { AuthScheme, Profile } from "../../contract/profile.ts";
 import type { ConnectRequest } from "../../contract/source.ts";
@@ -13,13 +13,14 @@ import type { Connector } from "./connector.ts";
 import { openClient } from "./http/client.ts";
 import { keepNames } from "./keep-names.ts";
 import { pressFile, type Reading } from "./press/press.ts";
-import { pressUrl } from "./press/press-url.ts";
+import { type Pressed, pressUrl } from "./press/press-url.ts";
 import { splitSecret, type TypedUrl } from "./press/typed-url.ts";
 import { loadConnector, saveConnector } from "./store.ts";
 
 type Request = ConnectRequest & { path: string };
 
 const PROBE_MS = 8_000;
+const MESSAGE_CHARACTERS = 500;
 const BEARER: AuthScheme = { type: "bearer" };
 
 export const isHttp = (target: string): boolean => /^https?:\/\//i.test(target);
@@ -34,7 +35,9 @@ export async function connectApi(host: Host, request: Request, profile: Profile)
 
   const limit = host.workspace.settings.limits().descriptionBytes;
   const reading = { limit, encoding: request.encoding, baseUrl: profile.baseUrl };
-  const pressed = await (typed ? fetchAndPress(host, typed, profile, reading) : pressFile(request.path, reading));
+  const pressed = typed
+    ? mapOk(await fetchAndPress(host, typed, profile, reading), ({ connector }) => connector)
+    : await pressFile(request.path, reading);
   if (!pressed.ok) return pressed;
   const connector = keepNames(pressed.value, earlier?.connector);
   const applied = applyProfile(connector, profile);
@@ -89,32 +92,32 @@ async function fetchAndPress(
   { url, secret }: TypedUrl,
   profile: Profile,
   reading: Reading,
-): Promise<Outcome<Connector>> {
+): Promise<Outcome<Pressed>> {
   const own = !profile.baseUrl || new URL(profile.baseUrl).origin === url.origin;
   async function press(auth: AuthScheme, credentials = host.credentials) {
     const trial = { ...host, credentials, reportAuth() {} };
     const { read } = openClient({ host: trial, baseUrl: url, auth, headers: own ? profile.headers : undefined });
     const pressed = await pressUrl({ ...reading, url, read });
     if (pressed.ok) return pressed;
-    // A server may quote the credential back.
-    return {
-      ...pressed,
-      problem: { ...pressed.problem, message: authenticator(trial, auth).redact(pressed.problem.message) },
-    };
+    // A server may quote the credential back. Half of one would not be recognised, so the cut comes last.
+    const { code, message, hint } = pressed.problem;
+    return fail(code, authenticator(trial, auth).redact(message).slice(0, MESSAGE_CHARACTERS), hint);
   }
   const unsigned = () => press({ type: "none" });
   const signed = () => press(profile.auth ?? BEARER);
 
-  let pressed: Awaited<ReturnType<typeof press>>;
-  if (secret) pressed = await press(secret.auth, trialCredentials(host.workspace, host.slug, secret.credential));
-  else if (!own || !hasCredential(host)) pressed = await unsigned();
-  else {
-    pressed = await (profile.baseUrl ? signed() : unsigned());
-    const enough = pressed.ok ? pressed.value.whole || profile.baseUrl : pressed.problem.code === "too_large";
-    const second = enough ? pressed : await (profile.baseUrl ? unsigned() : signed());
-    if (second.ok || (!pressed.ok && !profile.baseUrl)) pressed = second;
+  if (secret) return press(secret.auth, trialCredentials(host.workspace, host.slug, secret.credential));
+  if (!own || !hasCredential(host)) return unsigned();
+  if (profile.baseUrl) {
+    // A dead token must not hide a public description.
+    const first = await signed();
+    const second = first.ok || first.problem.code === "too_large" ? first : await unsigned();
+    return second.ok ? second : first;
   }
-  return mapOk(pressed, ({ connector }) => connector);
+  const first = await unsigned();
+  if (first.ok ? first.value.whole : first.problem.code === "too_large") return first;
+  const second = await signed();
+  return second.ok || !first.ok ? second : first;
 }
 
 type Tried = { scheme: AuthScheme; warnings: Warning[]; refusal?: Problem };

@@ -1,5 +1,5 @@
 import { open } from "node:fs/promises";
-import { Unreadable } from "../../mirror/incoming.ts";
+import { quoted, Unreadable } from "../../mirror/incoming.ts";
 
 export type TextChunk = { text: string; fraction: number };
 
@@ -23,8 +23,19 @@ export async function* readText(path: string, encoding = "utf-8"): AsyncGenerato
 }
 
 /** The same, for bytes that are all at hand. */
-export const decodeText = (bytes: Uint8Array, encoding = "utf-8"): string =>
-  decode(new TextDecoder(encoding, { fatal: true }), bytes, true, false);
+export function decodeText(bytes: Uint8Array, encoding = "utf-8"): string {
+  if (isEncoding(encoding)) return decode(new TextDecoder(encoding, { fatal: true }), bytes, true, false);
+  const hint = "Give one such as utf-8, utf-16le or windows-1252 (--encoding).";
+  throw new Unreadable("bad_encoding", `${quoted(encoding)} is not an encoding.`, hint);
+}
+
+export function isEncoding(label: string): boolean {
+  try {
+    return Boolean(new TextDecoder(label));
+  } catch {
+    return false;
+  }
+}
 
 function decode(decoder: TextDecoder, bytes: Uint8Array, first: boolean, stream: boolean): string {
   const head = first ? Buffer.from(bytes.subarray(0, 4)) : undefined;

@@ -110,9 +110,9 @@ const NEEDS_TOKEN = "Give a token that it accepts (--token-env), or download the
 
 function answered(url: URL, reply: HttpReply, what = "GET"): Failure {
   const { code, message } = refusalOf(shown(url), what, reply.status, complaintOf(reply)).problem;
-  if (code === "auth_expired" || reply.status === 403) return fail(code, message.slice(0, 400), NEEDS_TOKEN);
+  if (code === "auth_expired" || reply.status === 403) return fail(code, message, NEEDS_TOKEN);
   const hint = reply.status >= 500 ? "The fault is the server's. Try again later." : `Check the URL. ${WHAT_TO_GIVE}`;
-  return fail(code === "bad_arguments" ? "source_error" : code, message.slice(0, 400), hint);
+  return fail(code === "bad_arguments" ? "source_error" : code, message, hint);
 }
 
 /** The client's own hints are for a source that is connected already. */

@@ -31,6 +31,7 @@ test("UTF-16 is named, and read once the person says so", async () => {
     code: "bad_encoding",
     hint: expect.stringContaining("--encoding utf-16le"),
   });
+  await expect(read(YAML, "api.yaml", "utf-9")).rejects.toThrow("not an encoding");
   expect(await read(utf16(YAML), "api.yaml", "utf-16le")).toEqual({ kind: "openapi", document: SPEC });
 });
 

@@ -125,6 +125,12 @@ test("a captured API syncs with the person's own token, and nothing of the captu
   expect(Object.values(PLANTED).filter((secret) => app.holding(secret).length > 0)).toEqual([]);
 });
 
+test("names that JavaScript knows are names like any other", async () => {
+  const odd = JSON.parse('{"query":{"toString":1},"__proto__":2,"constructor":3}');
+  const { value } = await compileHar(har(entry("https://app.test/constructor", odd, { method: "POST", body: odd })));
+  expect(value.operations[0].reply.columns.map(({ name }) => name)).toEqual(Object.keys(odd));
+});
+
 test("a capture with nothing to use says why", async () => {
   await expect(compileHar(har())).rejects.toThrow("no request that was answered with JSON");
   const query = entry("https://app.test/api", {}, { method: "POST", body: { query: "query { me { id } }" } });

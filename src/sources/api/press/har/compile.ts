@@ -56,9 +56,11 @@ export async function compileHar(document: unknown, baseUrl?: string): Promise<O
   }));
 }
 
-const isGraphql = ({ url, body }: Call): boolean =>
-  /\/(graphql|gql)\/?$/i.test(url.pathname) ||
-  /^\s*(query|mutation)?[^{]{0,300}\{.*\}\s*$/s.test(String(valueAt(body?.value, "query") ?? ""));
+function isGraphql({ url, body }: Call): boolean {
+  const query = valueAt(body?.value, "query");
+  const isDocument = typeof query === "string" && /^((query|mutation)\b[^{]*)?\{\s*[\w.]/.test(query.trimStart());
+  return isDocument || /\/(graphql|gql)\/?$/i.test(url.pathname);
+}
 
 /** Analytics are chatty but post to few places, so an origin is weighed by its different paths, and reads count most. */
 function mainOrigin(calls: readonly Call[], preferred: string | undefined): string | undefined {
