@@ -3,6 +3,7 @@ import { loopback } from "./support/api-server.ts";
 import { startGitea } from "./support/gitea.ts";
 import { testHome } from "./support/home.ts";
 import { call, scriptedModel } from "./support/scripted-model.ts";
+import { openTestApp } from "./support/test-app.ts";
 
 const ISSUES = { api: 105, web: 20 };
 const isClosed = (number) => number % 4 === 0;
@@ -102,4 +103,12 @@ test("a real Gitea is connected from its own description, with no profile, and i
   home.env.GITEA_TOKEN = await gitea.newToken("second");
   expect((await run("sync", "gitea")).exit).toBe(0);
   expect((await run("sql", left)).state).toBe("cached");
+});
+
+test.each(["", "/api/v1/"])("the catalogue's entry connects to a real Gitea at its address and %j", async (path) => {
+  const { call } = await openTestApp();
+  const token = await gitea.newToken(`catalogue${path.length}`);
+  expect((await call("connect", { catalogue: "gitea", baseUrl: gitea.origin + path, token })).error).toBeUndefined();
+  const { tables } = await call("sync", { slug: "gitea", only: "repos" });
+  expect(tables).toMatchObject([{ name: "repos", rows: 2, complete: true }]);
 });

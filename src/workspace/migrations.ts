@@ -56,7 +56,7 @@ export const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE remote_status (
     source TEXT PRIMARY KEY REFERENCES sources ON DELETE CASCADE, auth TEXT, synced_at INTEGER,
-    failures INTEGER NOT NULL DEFAULT 0, whole INTEGER NOT NULL DEFAULT 0
+    failures INTEGER NOT NULL DEFAULT 0, sign_ins INTEGER NOT NULL DEFAULT 0
   );
   `,
 ];

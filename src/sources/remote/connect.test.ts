@@ -42,6 +42,16 @@ test("two accounts have two mirrors, and a name is never pointed at another serv
   expect(counts.rows).toEqual([{ t: 24, u: 4 }]);
 });
 
+test("after signing in as someone else, a sync leaves none of the first account's rows", async () => {
+  const { call, sql, api } = await openTrackerApp();
+  api.token = "another-account-token";
+  // As many rows as before, and none of them newer: only a whole walk can tell.
+  for (const ticket of api.tickets) ticket.id += 1_000;
+  expect((await call("signin", { slug: "t", token: api.token })).ok).toBe(true);
+  await call("sync", { slug: "t" });
+  expect((await sql("SELECT count(*) AS n, min(id) AS least FROM t.tickets")).rows).toEqual([{ n: 24, least: 1_100 }]);
+});
+
 test("connecting again keeps the mirror, the credential and the person's profile", async () => {
   const { call, source, api, read } = await openTrackerApp();
   await call("profile.set", { slug: "t", text: `baseUrl: ${api.origin}/v1\n# Mine\nevery: 1h\n` });

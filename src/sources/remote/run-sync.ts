@@ -45,7 +45,6 @@ export async function runSync(
     const opened = connections.get(slug);
     if (!opened.ok) return opened;
     const { connection, profile } = opened.value;
-    const whole = full || statuses.of(slug).whole;
     const stop = new AbortController();
     const stopChecking = every(STILL_WANTED_MS, () => registry.find(slug) || stop.abort());
     let reportedAt = Number.NEGATIVE_INFINITY;
@@ -56,7 +55,8 @@ export async function runSync(
       tables: connection.tables,
       profile,
       only,
-      full: whole,
+      full,
+      signIns: statuses.of(slug).signIns,
       signal: AbortSignal.any([core.closing, stop.signal]),
       onProgress(progress) {
         if (performance.now() - reportedAt < PROGRESS_MS) return;
@@ -73,7 +73,7 @@ export async function runSync(
     if (counts) {
       const catalog = mirrors.catalog(slug);
       const failed = !outcome.ok || !catalog.ok || catalog.value.tables.every(({ problem }) => problem);
-      statuses.synced(slug, { failed: failed && opened.value.chosen.length > 0, whole: whole && !failed });
+      statuses.synced(slug, failed && opened.value.chosen.length > 0);
     }
     workspace.changes.announce("sources", slug);
     return outcome;

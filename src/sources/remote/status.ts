@@ -9,8 +9,8 @@ export type Status = {
   syncedAt: number | null;
   /** How many syncs in a row have brought nothing. */
   failures: number;
-  /** The credential is new and may be another account's, so the next sync walks and sweeps everything. */
-  whole: boolean;
+  /** How often its credential has been replaced. A new one may be another account's. */
+  signIns: number;
 };
 
 export type Statuses = {
@@ -18,14 +18,14 @@ export type Statuses = {
   /** Writes only when that is news, and then announces it. */
   setAuth(slug: string, problem: Problem | undefined): void;
   signedIn(slug: string): void;
-  synced(slug: string, outcome: { failed: boolean; whole: boolean }): void;
+  synced(slug: string, failed: boolean): void;
 };
 
-type Row = { auth: string | null; syncedAt: number | null; failures: number; whole: number };
+type Row = { auth: string | null; syncedAt: number | null; failures: number; signIns: number };
 
 export function openStatuses({ db, changes, now }: Workspace): Statuses {
   const select = db.prepare<[string], Row>(
-    "SELECT auth, synced_at AS syncedAt, failures, whole FROM remote_status WHERE source = ?",
+    "SELECT auth, synced_at AS syncedAt, failures, sign_ins AS signIns FROM remote_status WHERE source = ?",
   );
   function update(slug: string, assignments: string, ...values: unknown[]): void {
     // Through `sources`, so that nothing is stored for a source that was disconnected meanwhile.
@@ -35,8 +35,8 @@ export function openStatuses({ db, changes, now }: Workspace): Statuses {
 
   return {
     of(slug) {
-      const { auth, syncedAt = null, failures = 0, whole } = select.get(slug) ?? {};
-      return { auth: auth ? JSON.parse(auth) : undefined, syncedAt, failures, whole: whole === 1 };
+      const { auth, syncedAt = null, failures = 0, signIns = 0 } = select.get(slug) ?? {};
+      return { auth: auth ? JSON.parse(auth) : undefined, syncedAt, failures, signIns };
     },
     setAuth(slug, problem) {
       const auth = problem ? JSON.stringify(problem) : null;
@@ -45,12 +45,11 @@ export function openStatuses({ db, changes, now }: Workspace): Statuses {
       changes.announce("sources", slug);
     },
     signedIn(slug) {
-      update(slug, "auth = NULL, synced_at = NULL, failures = 0, whole = 1");
+      update(slug, "auth = NULL, synced_at = NULL, failures = 0, sign_ins = sign_ins + 1");
       changes.announce("sources", slug);
     },
-    synced(slug, { failed, whole }) {
-      const assignments = "synced_at = ?, failures = iif(?, failures + 1, 0), whole = whole AND NOT ?";
-      update(slug, assignments, now().getTime(), Number(failed), Number(whole));
+    synced(slug, failed) {
+      update(slug, "synced_at = ?, failures = iif(?, failures + 1, 0)", now().getTime(), Number(failed));
     },
   };
 }

@@ -28,7 +28,8 @@ export function withoutSecrets(path: string): string {
 
 function descriptionOf({ id, title, description }: CatalogueEntry, baseUrl: string | undefined): Outcome<string> {
   if (!description.startsWith("/")) return ok(description);
-  if (baseUrl) return ok(baseUrl.replace(/\/+$/, "") + description);
+  // People give the server's address, or its API's.
+  if (baseUrl) return ok(baseUrl.replace(/(\/api(\/v\d+)?)?\/*$/, "") + description);
   const hint = `Give its address: snappy-os connect --catalogue ${id} --base-url <address>`;
   return fail("bad_input", `${title} runs on a server of your own.`, hint);
 }
