@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { operation, query, testApi, things } from "../../../test/support/connector.ts";
+import { ancestryKey } from "../../mirror/keyed/layout.ts";
 
 const inPath = (name, more = {}) => query(name, { in: "path", required: true, ...more });
 const paging = { type: "offset", param: "offset", size: { param: "limit", value: 10 } };
@@ -127,6 +128,15 @@ test("a thin list is filled in, with the resource's fields and formats on every 
   for (const { columns } of [listed, one, api.table]) expect(columns).toContainEqual(AT);
   expect((await api.table.detail({ id: 1 }, {}, api.signal)).value).toMatchObject(mail(1));
   expect(await api.table.detail({ id: 2 }, {}, api.signal)).toEqual({ ok: true, value: undefined });
+});
+
+test("a detail takes an argument that its list calls by another name", async () => {
+  const list = { path: "/projects/{id}/things", parameters: [inPath("id")] };
+  const get = { name: "get", path: "/projects/{project}/things/{id}", parameters: [inPath("project"), inPath("id")] };
+  const resource = { detail: { operation: "get", params: { project: [ancestryKey("id")], id: "id" } } };
+  const answer = ({ url }) => (url.pathname.endsWith("things") ? things(1) : { id: 1, path: url.pathname });
+  const api = await testApi(answer, list, { resource, others: [get] });
+  expect((await api.read({ id: 9 })).rows).toEqual([{ id: 1, path: "/projects/9/things/1" }]);
 });
 
 test("a field with the format date is a column of dates", async () => {

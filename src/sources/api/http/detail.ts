@@ -1,5 +1,6 @@
 import { fail, type Outcome, ok } from "../../../contract/outcome.ts";
 import type { Args, Row } from "../../../contract/read.ts";
+import { ancestryKey } from "../../../mirror/keyed/layout.ts";
 import { withDates } from "../../remote/moving-dates.ts";
 import { valueAt } from "../../remote/path.ts";
 import type { ApiOperation, Resource } from "../connector.ts";
@@ -23,7 +24,11 @@ export function detailOf(api: Api, resource: Resource, operation: ApiOperation |
   ]);
 
   return async (row, listArgs, options) => {
-    const fromRow = Object.entries(params).map(([name, path]) => [name, valueAt(row, path)] as const);
+    // A path may also name one of the list's own arguments, where the two operations call it differently.
+    const ancestry = Object.fromEntries(Object.entries(listArgs).map(([name, value]) => [ancestryKey(name), value]));
+    const fromRow = Object.entries(params).map(
+      ([name, path]) => [name, valueAt({ ...row, ...ancestry }, path)] as const,
+    );
     const [missing] = fromRow.find(([, value]) => isNothing(value)) ?? [];
     if (missing !== undefined) {
       const hint = `Correct tables.${resource.table}.detail in the profile (snappy-os profile ${api.host.slug}).`;
