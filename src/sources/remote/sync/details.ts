@@ -8,30 +8,41 @@ import { snakeCase } from "../../../mirror/names.ts";
 import type { PagedTable } from "../kind.ts";
 import { INTERRUPTED, type Job, stopsSync } from "./job.ts";
 
-export type Detailing = { job: Job; table: PagedTable; store: KeyedTable; shape: string; limit: LimitFunction };
+export type Detailing = {
+  job: Job;
+  table: PagedTable;
+  store: KeyedTable;
+  shape: string;
+  day: string;
+  limit: LimitFunction;
+};
 
 /** `gone` vanished between the list and the detail. `problems` has one entry for each row that stayed thin. */
 export type Detailed = { arrivals: Arrival[]; gone: Row[]; problems: Problem[] };
 
 /** A field that names a thing or its kind, and so stays the same when the thing changes. */
 const IDENTIFIES = /(^|_)(id|gid|uuid|key|url|uri|href|self|link|links|kind|type|object)$/;
+/** A field that changes whenever the thing does. */
+const STAMPS = /(^|_)(updated|modified|changed|edited|etag|version|revision|history|sha|hash)(_|$)/;
 
 /** Readies listed rows for storing: each with its detail, if the table has one and the mirror's may be out of date. */
 export async function withDetails(context: Detailing, walk: Walk, rows: Row[]): Promise<Outcome<Detailed>> {
-  const { job, table, store, shape, limit } = context;
+  const { job, table, store, shape, day, limit } = context;
   const listed = rows.map((row): Arrival => ({ row, key: store.keyOf(row) }));
   const { detail } = table;
   if (!detail) return ok({ arrivals: listed, gone: [], problems: [] });
 
   const gone = new Set<Row>();
   const problems: Problem[] = [];
-  const showsChange = (row: Row): boolean =>
-    Object.keys(row).some((field) => !table.key.includes(field) && !IDENTIFIES.test(snakeCase(field)));
 
   async function complete(arrival: Arrival): Promise<void> {
     const { row, key } = arrival;
-    arrival.listed = digest([shape, row]);
-    if (!job.full && key !== undefined && showsChange(row) && store.hasDetail(walk, key, arrival.listed)) {
+    const fields = Object.keys(row).flatMap((field) => (table.key.includes(field) ? [] : snakeCase(field)));
+    const isStamped = fields.some((field) => STAMPS.test(field));
+    const showsChange = isStamped || fields.some((field) => !IDENTIFIES.test(field));
+    // Without a stamp, the detail can change while the listed form does not, so it is trusted for the day only.
+    arrival.listed = digest([shape, row, isStamped || day]);
+    if (!job.full && key !== undefined && showsChange && store.hasDetail(walk, key, arrival.listed)) {
       arrival.thin = "current";
       return;
     }

@@ -35,6 +35,7 @@ class PagedSync implements Walking {
   readonly walks: Walking["walks"];
   readonly limit: Walking["limit"];
   readonly shape: string;
+  readonly day: string;
   /** A run outlasts a sync that is stopped: the next one takes it up, and skips the walks that it finished. */
   readonly run: string;
   readonly #id = newId("sync");
@@ -56,6 +57,7 @@ class PagedSync implements Walking {
     this.walks = walksOf<WalkState>(job.db, table.name, parameters);
     this.limit = pLimit(job.concurrency);
     this.shape = shapeOf(table);
+    this.day = job.now().toISOString().slice(0, 10);
     const { run } = this.store.record.paged ?? {};
     this.run = run && !job.full && isWithin(job, run.at, RUN_WAITS_MS) ? run.id : this.#id;
     this.#combinations = combinations;

@@ -258,6 +258,18 @@ test("details are fetched a few at a time, for new and changed rows, and kept wh
   expect([fetched, mirror.rows("items"), mirror.record("items").partial]).toEqual([[1, 1], rows, undefined]);
 });
 
+test.each([
+  [{ name: "Inbox" }, 2],
+  [{ name: "Inbox", updatedAt: "2026-01-01" }, 1],
+])("a row listed as %j has its detail read %i times in two days", async (fields, times) => {
+  const { mirror, fetched } = withDetail([{ id: 1, unread: 3 }], ({ id }) => ({ id, ...fields }));
+  for (const hours of [0, 1, 24, 1]) {
+    mirror.wait(hours);
+    await mirror.sync();
+  }
+  expect(fetched).toHaveLength(times);
+});
+
 test("a list of ids has every detail read again, and a row that has gone meanwhile is removed", async () => {
   const rows = [1, 2].map((id) => ({ id, threadId: "t", labelIds: ["UNREAD"] }));
   const { mirror, faults } = withDetail(rows, ({ id, threadId }) => ({ id, threadId }));
