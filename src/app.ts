@@ -4,6 +4,7 @@ import { activityLedger } from "./authority/activity.ts";
 import { grantTable } from "./authority/grants.ts";
 import { readGate } from "./authority/read-gate.ts";
 import { sessionTable } from "./authority/sessions.ts";
+import { openApprovals } from "./authority/writes/approvals.ts";
 import { SYSTEM } from "./contract/authority.ts";
 import { mapOk, type Outcome, ok } from "./contract/outcome.ts";
 import { every } from "./jobs/every.ts";
@@ -22,6 +23,7 @@ import { openWorkspace, type WorkspaceOptions } from "./workspace/workspace.ts";
 export type App = Rooms & { serving(): boolean };
 
 const INDEX_CHECK_MS = 2_000;
+const APPROVAL_CHECK_MS = 1_000;
 
 /** Opens a home and puts the rooms together. Nothing runs in the background until `listen`. */
 export function openApp(options: WorkspaceOptions): Outcome<App> {
@@ -38,6 +40,7 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
   const definitions = openDefinitions(workspace, sources);
   const grants = grantTable(workspace);
   const gate = readGate({ workspace, sources, definitions, sandbox, search: index.search, grants, ledger });
+  const approvals = openApprovals({ workspace, leases, sources, gate, grants, ledger });
   const surfaces = surfaceStore(workspace);
   const compose = composer({ workspace, gate, ledger, surfaces });
   const threads = threadStore(workspace);
@@ -64,6 +67,7 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
     grants,
     ledger,
     gate,
+    approvals,
     surfaces,
     compose,
     threads,
@@ -78,7 +82,9 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
         sandbox.keepSpare();
         sources.watch();
         const stopIndexing = keepIndexed();
+        const stopKeeping = every(APPROVAL_CHECK_MS, approvals.keep);
         stopServing = () => {
+          stopKeeping();
           stopIndexing();
           close();
         };
@@ -91,6 +97,7 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
     },
     async close() {
       await turns.close();
+      await approvals.close();
       stopServing?.();
       sandbox.close();
       await Promise.all([sources.close(), index.close()]);

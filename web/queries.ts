@@ -25,6 +25,8 @@ const AFFECTED: Record<Topic, VerbName[]> = {
   apps: ["apps.list", "apps.show", "surface"],
   threads: ["threads.list", "threads.show"],
   settings: ["settings.show"],
+  approvals: ["approvals.list", "activity"],
+  grants: ["grants"],
 };
 
 /** Resolves when everything on screen under this topic has been fetched again. */

@@ -22,7 +22,7 @@ export type Ledger = {
   ofSurface(id: string): Receipt[];
 };
 
-const callerChain = ({ name, onBehalfOf }: Caller): string =>
+export const callerChain = ({ name, onBehalfOf }: Caller): string =>
   onBehalfOf ? `${name} for ${callerChain(onBehalfOf)}` : name;
 
 export function activityLedger({ db, now }: Workspace): Ledger {

@@ -7,7 +7,7 @@ export type GrantKey = { caller: string; slug: string; mode: GrantMode };
 
 export type Grants = {
   /** What allows this: a grant's id or a built-in caller's name. Undefined when nothing does. */
-  deciding(caller: Caller, slug: string, mode: GrantMode): string | undefined;
+  deciding(caller: Caller, slug: string, mode: GrantMode, handle?: string): string | undefined;
   give(key: GrantKey): Outcome<Grant>;
   revoke(key: GrantKey): Outcome<Grant>;
   list(): Grant[];

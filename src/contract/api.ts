@@ -1,5 +1,6 @@
 import type { UIMessageChunk } from "ai";
 import { z } from "zod";
+import { Approval, ApprovalState, StageRequest } from "./approval.ts";
 import { Grant, GrantMode, Receipt } from "./authority.ts";
 import { Definition, DefinitionKey, DefinitionRequest } from "./definition.ts";
 import { Outline, OutlineChoices } from "./explore.ts";
@@ -19,6 +20,7 @@ const bySlug = input({ slug: z.string() });
 const byId = input({ id: z.string() });
 const byRequest = input({ requestId: z.string() });
 const grantKey = input({ caller: z.string().regex(/^[a-z][a-z0-9-]*$/), slug: z.string(), mode: GrantMode });
+const approved = output({ approval: Approval });
 const composed = { surface: Surface, warnings: z.array(Warning) };
 
 const ask = input({
@@ -34,7 +36,7 @@ const ask = input({
     .optional(),
 });
 
-export const Topic = z.enum(["sources", "progress", "apps", "threads", "settings"]);
+export const Topic = z.enum(["sources", "progress", "apps", "threads", "settings", "approvals", "grants"]);
 export type Topic = z.infer<typeof Topic>;
 
 /** The input and output of every verb. Over HTTP each is `POST /api/<name>`. */
@@ -225,6 +227,35 @@ export const API = {
     input: input({ model: ModelChoice.optional(), apiKey: z.string().trim().optional() }),
     output: output({ model: z.string(), callsTools: z.boolean(), warnings: z.array(Warning) }),
   },
+
+  stage: { input: StageRequest, output: approved },
+  /** Newest first. */
+  "approvals.list": {
+    input: input({
+      states: z.array(ApprovalState).optional(),
+      ids: z.array(z.string()).optional(),
+      requestId: z.string().optional(),
+      surface: z.string().optional(),
+      limit: z.int().positive().max(1_000).default(100),
+    }),
+    output: output({ approvals: z.array(Approval) }),
+  },
+  "approvals.show": { input: byId, output: approved },
+  /** Nothing is sent unless `digest` is the approval's own. Any error has the approval beside it. */
+  approve: { input: byId.extend({ digest: z.string().optional() }), output: approved },
+  /** Each comes back in the state that it reached. One that is still `staged` was not sent. */
+  "approvals.approve": {
+    input: input({
+      approvals: z
+        .array(input({ id: z.string(), digest: z.string() }))
+        .min(1)
+        .max(1_000),
+    }),
+    output: output({ approvals: z.array(Approval) }),
+  },
+  "approvals.edit": { input: byId.extend({ args: Args }), output: approved },
+  reject: { input: byId, output: approved },
+  settle: { input: byId.extend({ outcome: z.enum(["executed", "failed"]) }), output: approved },
 
   grant: { input: grantKey, output: output({ grant: Grant }) },
   revoke: { input: grantKey, output: output({ grant: Grant }) },

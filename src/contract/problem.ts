@@ -29,11 +29,13 @@ export const EXIT_CODES = {
   no_credential: 4,
   model_auth: 4,
   source_error: 5,
+  write_failed: 5,
   model_unreachable: 5,
   model_error: 5,
   partial: 6,
   paint_failed: 6,
   rate_limited: 7,
+  outcome_unknown: 8,
 } as const;
 
 export type ErrorCode = keyof typeof EXIT_CODES;

@@ -30,6 +30,8 @@ export const Limits = z.object({
   pageBytes: limit(50 * MB, "Bytes in one page of an API's reply"),
   apiSeconds: limit(30, "Seconds for one request to an API", 1, DAY),
   rateWaitSeconds: limit(120, "Seconds that a sync waits at one rate limit", 1, DAY),
+  approvalSeconds: limit(DAY, "Seconds until a staged write expires", 1, 365 * DAY),
+  stagedWrites: limit(500, "Writes of one caller that wait for approval"),
   requestBytes: limit(MB, "Bytes in a request, uploads aside", 16 * KB),
 });
 export type Limits = z.infer<typeof Limits>;

@@ -1,5 +1,8 @@
+import type { Outcome } from "../contract/outcome.ts";
 import type { Limits } from "../contract/settings.ts";
+import type { TableRecord } from "../mirror/catalog.ts";
 import type { Incoming, Reading } from "../mirror/incoming.ts";
+import type { RowChange, Write } from "./write.ts";
 
 /** A kind speaks one protocol. Mirrors, names, state, leases and progress belong to the core. */
 export type SourceKind = {
@@ -16,6 +19,8 @@ export type SourceKind = {
   fingerprint(path: string): string;
   /** The entry that reads this kind off the main thread, by calling `runImport` with its `OpenFile`. */
   worker: string;
+  /** Prepares a change to a row of the file itself, where the kind can be writable. */
+  prepareWrite?(path: string, table: TableRecord, change: RowChange): Outcome<Write>;
 };
 
 /** One table of a file: the file itself, a sheet, a list of records, a table of a database. */

@@ -1,14 +1,18 @@
 import { basename, dirname } from "node:path";
 import { mapOk, type Outcome, ok } from "../contract/outcome.ts";
+import type { Args } from "../contract/read.ts";
 import type { ConnectRequest, Source, Table } from "../contract/source.ts";
 import type { Catalog } from "../mirror/catalog.ts";
 import { projectSource, projectTable } from "../mirror/freshness.ts";
 import { openMirrors } from "../mirror/mirrors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { afterWrite, type Effect } from "./after-write.ts";
 import { connect } from "./connect.ts";
 import type { OnOwnWork } from "./core.ts";
+import type { Operation } from "./handles.ts";
 import { type OnProgress, openImporter } from "./import/importer.ts";
 import { REMOTE_KINDS, SOURCE_KINDS } from "./kinds.ts";
+import { prepareWrite } from "./prepare-write.ts";
 import { refresh } from "./refresh.ts";
 import { type Entry, openRegistry } from "./registry.ts";
 import { connectRemote, removeRemains } from "./remote/connect.ts";
@@ -24,6 +28,7 @@ import { skippedParts } from "./skipped.ts";
 import { releaseUploads, tidy } from "./tidy.ts";
 import { isUpload, saveUpload, uploadsOf } from "./uploads.ts";
 import { watchSources } from "./watch.ts";
+import type { Write } from "./write.ts";
 
 export type { OnProgress };
 
@@ -53,6 +58,10 @@ export type Sources = {
   disconnect(slug: string): Promise<Outcome<void>>;
   /** Keeps a dropped file until `connect` takes it, and gives its id. */
   saveUpload(name: string, body: ReadableStream<Uint8Array>): Promise<Outcome<string>>;
+  /** Only the executor calls this, with checked arguments. `key` goes to an API that takes an idempotency key. */
+  prepareWrite(operation: Operation, args: Args, key: string): Promise<Outcome<Write>>;
+  /** Brings the mirror and open screens up to a write that was, or may have been, made. It never fails. */
+  afterWrite(operation: Operation, args: Args, effect: Effect): Promise<void>;
   remote: Remotes;
   close(): Promise<void>;
 };
@@ -173,6 +182,8 @@ export function openSources(workspace: Workspace, onOwnWork: OnOwnWork = () => {
         return ok(undefined);
       });
     },
+    prepareWrite: (operation, args, key) => prepareWrite(core, operation, args, key),
+    afterWrite: (operation, args, effect) => afterWrite(core, operation, args, effect),
     remote: openRemotes(core),
     saveUpload: (name, body) => saveUpload(workspace, name, body),
     async close() {

@@ -4,6 +4,7 @@ import type { Ledger } from "../authority/activity.ts";
 import type { Grants } from "../authority/grants.ts";
 import type { ReadContext, ReadGate } from "../authority/read-gate.ts";
 import type { Sessions } from "../authority/sessions.ts";
+import type { Approvals } from "../authority/writes/approvals.ts";
 import type { Input, Output, VerbName } from "../contract/api.ts";
 import type { Outcome } from "../contract/outcome.ts";
 import type { Leases } from "../jobs/leases.ts";
@@ -26,6 +27,7 @@ export type Rooms = {
   sessions: Sessions;
   ledger: Ledger;
   gate: ReadGate;
+  approvals: Approvals;
   surfaces: SurfaceStore;
   compose: Compose;
   explorer: ReturnType<typeof createExplorer>;
@@ -50,7 +52,11 @@ export type CallContext = ReadContext & {
 /** A pipe, or a person at a terminal. `ask` gives undefined when they leave. */
 export type StandardInput =
   | { read(): Promise<string> }
-  | { tell(text: string): void; ask(question: string, options: { hidden: boolean }): Promise<string | undefined> };
+  | {
+      tell(text: string): void;
+      show<N extends VerbName>(name: N, output: Output<N>): void;
+      ask(question: string, options: { hidden: boolean }): Promise<string | undefined>;
+    };
 
 export type Command<N extends VerbName> = {
   /** The command's words, then its arguments, each named after an input field: `apps show <slug>`. */
@@ -59,6 +65,8 @@ export type Command<N extends VerbName> = {
   flags?: { [K in keyof Input<N>]?: string };
   /** Also runs when its last word is left out. */
   isDefault?: boolean;
+  /** By optional argument, the verb that runs when it is left out. */
+  without?: Record<string, VerbName>;
   /** Asked at a terminal before anything is done. */
   confirm?(input: Input<N>): string;
   /** Turns what was typed into the verb's input. */
@@ -70,10 +78,20 @@ export type Command<N extends VerbName> = {
 /** One product verb. Its input and output are in `API`, where the browser can see them. */
 export type Verb<N extends VerbName = VerbName> = {
   summary: string;
-  object: "workspace" | "source" | "rows" | "surface" | "app" | "thread" | "settings" | "grant" | "activity";
+  object:
+    | "workspace"
+    | "source"
+    | "rows"
+    | "surface"
+    | "app"
+    | "thread"
+    | "settings"
+    | "approval"
+    | "grant"
+    | "activity";
   action: string;
-  /** `read`: the gate checks the caller's grant for each source. `person`: no grant opens it to anyone else. */
-  grant: "none" | "read" | "person";
+  /** `read`, `stage`: the gate checks that grant for each source. `person`: no grant opens it to anyone else. */
+  grant: "none" | "read" | "stage" | "person";
   mode: "read" | "stage" | "local" | "human";
   /** `inner`: the gate or the composer writes it. A function names the object of a receipt for the call itself. */
   receipt: "none" | "inner" | ((input: Input<N>) => string);

@@ -2,6 +2,7 @@ import { API, type Output, type VerbName } from "../contract/api.ts";
 import { PERSON } from "../contract/authority.ts";
 import { fail, messageOf, type Outcome } from "../contract/outcome.ts";
 import { validate } from "../contract/validate.ts";
+import { approvalVerbs } from "./approval-verbs.ts";
 import { authorityVerbs } from "./authority-verbs.ts";
 import { definitionVerbs } from "./definition-verbs.ts";
 import { proofVerbs } from "./proof-verbs.ts";
@@ -28,6 +29,7 @@ const VERBS = {
   ...surfaceVerbs,
   ...proofVerbs,
   ...threadVerbs,
+  ...approvalVerbs,
   ...authorityVerbs,
 } as Verbs<VerbName>;
 

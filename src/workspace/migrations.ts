@@ -59,4 +59,13 @@ export const MIGRATIONS: readonly string[] = [
     failures INTEGER NOT NULL DEFAULT 0, sign_ins INTEGER NOT NULL DEFAULT 0
   );
   `,
+  `
+  CREATE TABLE approvals (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, state TEXT NOT NULL, asker TEXT NOT NULL, key TEXT,
+    fingerprint TEXT NOT NULL, due_at INTEGER, record TEXT NOT NULL, UNIQUE (asker, key)
+  );
+  CREATE INDEX approvals_by_fingerprint ON approvals (fingerprint);
+  CREATE INDEX approvals_by_state ON approvals (state);
+  CREATE INDEX approvals_due ON approvals (due_at) WHERE due_at IS NOT NULL;
+  `,
 ];

@@ -52,7 +52,7 @@ export function buildProgram(choose: (invocation: Invocation) => void): Command 
 
   for (const [name, verb] of VERB_LIST) {
     if (!verb.command) continue;
-    const { usage, flags = {}, isDefault } = verb.command;
+    const { usage, flags = {}, isDefault, without = {} } = verb.command;
     const group = /^(\w+) \w/.exec(usage)?.[1];
     const parent = group
       ? (program.commands.find((command) => command.name() === group) ??
@@ -74,9 +74,12 @@ export function buildProgram(choose: (invocation: Invocation) => void): Command 
         key,
         typeof value === "object" ? value.json : value,
       ]);
+      const [, other] =
+        Object.entries(without).find(([key]) => given.some(([each, value]) => each === key && !value)) ?? [];
+      const [chosenName, chosenVerb] = VERB_LIST.find(([each]) => each === other) ?? [name, verb];
       choose({
-        name,
-        verb,
+        name: chosenName,
+        verb: chosenVerb,
         typed: Object.fromEntries([...given, ...options].filter(([, value]) => value !== undefined)),
       });
     });

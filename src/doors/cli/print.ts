@@ -5,6 +5,7 @@ import type { Row } from "../../contract/read.ts";
 import type { Source, Table } from "../../contract/source.ts";
 import { createFormats } from "../../lang/formats.ts";
 import { counted } from "../../mirror/incoming.ts";
+import { approvalLines } from "./print-approval.ts";
 import { printable, textTable } from "./text-table.ts";
 
 type Line = string | false | undefined;
@@ -174,6 +175,29 @@ const PRINTERS: Printers = {
     `${model} answers${callsTools ? " and calls tools" : ""}.`,
     ...warned(warnings),
   ],
+  stage: ({ approval }) => [
+    ...approvalLines(approval),
+    approval.id && approval.state === "staged" && `Nothing is sent until you run: snappy-os approve ${approval.id}`,
+  ],
+  "approvals.list": ({ approvals }) =>
+    listing(
+      approvals.map(({ id, state, risk, handle, caller, stagedAt }) => ({
+        id,
+        state,
+        risk,
+        handle,
+        caller,
+        staged: ago(stagedAt),
+      })),
+      "No write has been staged.",
+    ),
+  "approvals.show": ({ approval }) => approvalLines(approval),
+  approve: ({ approval: { id, state, note, receipt } }) => [
+    `${id} is ${state.replace("_", " ")}. Receipt ${receipt}.`,
+    note,
+  ],
+  reject: ({ approval }) => [`Dropped ${approval.id}. Nothing was sent.`],
+  settle: ({ approval }) => [`${approval.id} is now ${approval.state}, on your word.`],
   grant: ({ grant }) => [`${grant.caller} may now ${grant.mode} ${grant.source}.`],
   revoke: ({ grant }) => [`${grant.caller} may no longer ${grant.mode} ${grant.source}.`],
   grants: ({ grants }) => listing(grants, "No outside caller has a grant.", ["caller", "source", "mode", "at"]),

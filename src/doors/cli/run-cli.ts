@@ -5,6 +5,7 @@ import { nearest } from "../../contract/nearest.ts";
 import { type Failure, fail, type Outcome, ok, toReply } from "../../contract/outcome.ts";
 import { EXIT_CODES } from "../../contract/problem.ts";
 import type { Progress } from "../../contract/source.ts";
+import { needsTerminal } from "../../verbs/approval-verbs.ts";
 import { openBrowser } from "../../verbs/open-browser.ts";
 import type { Rooms, StandardInput } from "../../verbs/verb.ts";
 import { callVerb, checkInput } from "../../verbs/verbs.ts";
@@ -93,18 +94,15 @@ async function inputFor({ name, verb: { command }, typed }: Invocation): Promise
   const input = prepared.ok ? checkInput(name, prepared.value) : prepared;
   if (!input.ok || !command?.confirm) return input;
 
-  if (!process.stdin.isTTY)
-    return fail(
-      "needs_terminal",
-      "Only a person at a terminal can decide this.",
-      "Run the command yourself, in a terminal.",
-    );
+  if (!process.stdin.isTTY) return needsTerminal();
   const answer = (await askPerson(`${command.confirm(input.value)} [y/N] `)) ?? "";
   return /^y(es)?$/i.test(answer.trim()) ? input : fail("forbidden", "Nothing was changed.", "Answer y to go ahead.");
 }
 
 const standardInput = (): StandardInput =>
-  process.stdin.isTTY ? { ask: askPerson, tell: console.error } : { read: () => text(process.stdin) };
+  process.stdin.isTTY
+    ? { ask: askPerson, tell: console.error, show: (name, output) => console.error(printOutput(name, output)) }
+    : { read: () => text(process.stdin) };
 
 function showLink(url: string): void {
   console.error(`Open this page, and come back when it says so:\n${url}`);

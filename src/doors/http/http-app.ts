@@ -23,7 +23,7 @@ const HEADERS = {
   "x-dns-prefetch-control": "off",
 };
 
-const STATUS_BY_EXIT = { 1: 500, 2: 400, 3: 404, 4: 403, 5: 502, 6: 207, 7: 429 } as const;
+const STATUS_BY_EXIT = { 1: 500, 2: 400, 3: 404, 4: 403, 5: 502, 6: 207, 7: 429, 8: 504 } as const;
 const STATUS_BY_CODE: Partial<Record<ErrorCode, ContentfulStatusCode>> = {
   signed_out: 401,
   too_large: 413,

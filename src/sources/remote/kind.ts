@@ -7,6 +7,7 @@ import type { Check } from "../../contract/remote.ts";
 import type { Column, ConnectRequest, Effect } from "../../contract/source.ts";
 import type { Incoming } from "../../mirror/incoming.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
+import type { RowChange, Write } from "../write.ts";
 import type { Credentials } from "./credentials.ts";
 
 /** A kind of source that is reached over a network. It speaks one protocol; mirrors, state and grants are the core's. */
@@ -51,6 +52,8 @@ export type Connection = {
   tables: readonly RemoteTable[];
   /** Runs a read operation, whose arguments the core has checked against its `input`. Never changes the source. */
   read(operation: string, args: Args, options: ReadOptions): Promise<Outcome<LiveRows>>;
+  /** Prepares one of its operations that is not a read. `key` is for an API that takes an idempotency key. */
+  prepareWrite?(operation: string, args: Args, key: string): Promise<Outcome<Write>>;
   /** Whether the source answers and takes the credential. It only reads. */
   probe(signal?: AbortSignal): Promise<Omit<Check, "source">[]>;
   close(): Promise<void>;
@@ -102,6 +105,8 @@ export type SnapshotTable = TableBase & {
   feed: "snapshot";
   /** `done` frees whatever the snapshot holds. */
   snapshot(signal: AbortSignal): Promise<Outcome<{ incoming: Incoming; done?(): void | Promise<void> }>>;
+  /** Present when its rows can be changed. The core calls it only for a source that was connected as writable. */
+  prepareWrite?(change: RowChange): Promise<Outcome<Write>>;
   /** Present when the table can be read where it is, mirrored or not. `rows` is an estimate. */
   inPlace?: { rows: number; view: boolean; select(args: TableArgs, options: ReadOptions): Promise<Outcome<LiveRows>> };
 };

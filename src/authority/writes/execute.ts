@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from "node:util";
+import type { FieldChange } from "../../contract/approval.ts";
+import { PERSON, SYSTEM } from "../../contract/authority.ts";
+import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
+import type { Problem } from "../../contract/problem.ts";
+import type { Row } from "../../contract/read.ts";
+import type { Sent, Write } from "../../sources/write.ts";
+import { changesOf, driftBetween } from "./compare.ts";
+import { type Desk, type Prepared, prepare } from "./desk.ts";
+import { digestOf, type Mark, type Stored, wrongState } from "./store.ts";
+import { FIRST_LOOK_MS, verify } from "./verify.ts";
+
+const BY_PERSON = { caller: PERSON, grant: PERSON.name };
+const executed = (outcome: string): Mark => ({ caller: SYSTEM, grant: PERSON.name, action: "execute", outcome });
+
+export const failWrite = ({ store }: Desk, id: string, problem: Problem): Outcome<Stored> =>
+  store.move(id, "fail", { problem, lookAt: undefined }, executed("failed"));
+
+export function loseWrite({ store, workspace }: Desk, id: string, cause: string): Outcome<Stored> {
+  const hint = `It is never sent again. Look for its effect (snappy-os approvals ${id}), or settle it yourself (snappy-os settle ${id}).`;
+  const problem: Problem = {
+    code: "outcome_unknown",
+    message: `The write may or may not have taken effect. ${cause}`,
+    hint,
+  };
+  const lookAt = workspace.now().getTime() + FIRST_LOOK_MS;
+  return store.move(id, "lose", { problem, proof: "none", lookAt }, executed("outcome_unknown"));
+}
+
+/**
+ * The one road on which anything is sent. The caller holds the approval's lease. Any state that results is a value; a
+ * failure means that the approval was left as it was, or is put to the person again.
+ */
+export async function execute(desk: Desk, id: string, digest: string): Promise<Outcome<Stored>> {
+  const { store } = desk;
+  const found = store.get(id);
+  if (!found.ok) return found;
+  const approval = found.value;
+  if (approval.state !== "staged") return wrongState(approval);
+  if (approval.digest !== digest)
+    return fail("conflict", `${id} is not as it was shown, so nothing was sent.`, "Look at it again, then decide.");
+
+  const checked = await recheck(desk, approval);
+  if (!checked.ok) {
+    return store.atomically(() => {
+      const approved = store.move(id, "approve", {}, { ...BY_PERSON, action: "approve", outcome: "ok" });
+      const problem = { ...checked.problem, message: `Nothing was sent. ${checked.problem.message}` };
+      return approved.ok ? failWrite(desk, id, problem) : approved;
+    });
+  }
+  const { write, target, drift } = checked.value;
+  if (drift) {
+    const redraft = {
+      before: target,
+      drift,
+      changes: changesOf(write.values, target),
+      digest: digestOf(write.payload, target),
+      note: undefined,
+    };
+    const asked = store.move(id, "redraft", redraft, { ...BY_PERSON, action: "approve", outcome: "conflict" });
+    const what =
+      drift.length > 0
+        ? `has changed since it was staged (${drift.map(({ field }) => field).join(", ")})`
+        : "can be read now";
+    return asked.ok
+      ? fail("conflict", `The target of ${id} ${what}, so nothing was sent.`, "Look at it again, then decide.")
+      : asked;
+  }
+
+  // Rejecting and expiring need no lease, so either may have won by now.
+  const approved = store.move(id, "approve", { note: undefined }, { ...BY_PERSON, action: "approve", outcome: "ok" });
+  if (!approved.ok) return approved;
+  const sent = await send(desk, id, write, target);
+  if (sent.result === "refused") return failWrite(desk, id, sent.problem);
+  if (sent.result === "lost") return loseWrite(desk, id, sent.problem.message);
+
+  const { reply } = sent;
+  // Due at once, so that a crash before the read below leaves it to the next process.
+  const done = store.move(id, "succeed", { reply, after: reply, proof: "reply_only", lookAt: 0 }, executed("ok"));
+  return done.ok ? verify(desk, done.value, checked.value) : done;
+}
+
+/** `drift` is present when the person has not seen the target as it is now. */
+type Rechecked = Prepared & { target?: Row | null; drift?: FieldChange[] };
+
+/** Prepares the write afresh, as the one who asked, and reads its target again. */
+async function recheck(desk: Desk, approval: Stored): Promise<Outcome<Rechecked>> {
+  const prepared = await prepare(desk, approval.asker, approval);
+  if (!prepared.ok) return prepared;
+  const { write } = prepared.value;
+  if (!isDeepStrictEqual(JSON.parse(JSON.stringify(write.payload)), approval.payload)) {
+    return fail(
+      "conflict",
+      `${approval.source} has been changed, and would now be sent something else.`,
+      "Stage it again.",
+    );
+  }
+
+  const { before } = approval;
+  const read = await write.readTarget?.();
+  if (!read || (!read.ok && before === undefined)) return prepared;
+  if (!read.ok) return read;
+  const target = read.value;
+  if (target === null && write.needsTarget)
+    return fail("not_found", "Its target no longer exists.", "Read the source again.");
+  if (before === undefined) return ok({ ...prepared.value, target, drift: [] });
+  const drift = driftBetween(before, target);
+  if (drift.length === 0) return ok({ ...prepared.value, target });
+
+  // A field that differs at every read, such as a signed link, would make approving impossible.
+  const again = await write.readTarget?.();
+  const restless = again?.ok ? driftBetween(target, again.value).map(({ field }) => field) : [];
+  const real = drift.filter(({ field }) => Object.hasOwn(write.values, field) || !restless.includes(field));
+  return ok({ ...prepared.value, target, ...(real.length > 0 && { drift: real }) });
+}
+
+async function send({ store }: Desk, id: string, write: Write, expected: Row | null | undefined): Promise<Sent> {
+  let dispatched = false;
+  try {
+    return await write.send({
+      expected,
+      dispatching(evidence) {
+        const moved = dispatched ? undefined : store.move(id, "dispatch", { dispatched: { evidence } });
+        if (!moved?.ok) throw new Error(`${id} may not be sent.`);
+        dispatched = true;
+      },
+    });
+  } catch (error) {
+    const problem: Problem = { code: "internal", message: messageOf(error), hint: "Stage it again." };
+    return { result: dispatched ? "lost" : "refused", problem };
+  }
+}

@@ -1,0 +1,46 @@
+import type { Intent, Payload } from "../contract/approval.ts";
+import type { Outcome } from "../contract/outcome.ts";
+import type { Problem } from "../contract/problem.ts";
+import type { Row } from "../contract/read.ts";
+
+/**
+ * One write, as a source kind prepared it. Preparing reaches nothing, and the same arguments give the same payload in
+ * any process. Whether and when it is sent is the executor's to decide.
+ */
+export type Write = {
+  payload: Payload;
+  intent: Intent;
+  /** The fields that it sets, under the names that the target's row has for them. */
+  values: Row;
+  /** It is pointless without an existing target, as an update is and a create-or-replace is not. */
+  needsTarget: boolean;
+  /** The row that it is aimed at, from the source itself and never a mirror. Null when there is none. */
+  readTarget?(): Promise<Outcome<Row | null>>;
+  /** Sends `payload`, at most once, and never throws for a fault of the source or the network. */
+  send(dispatch: Dispatch): Promise<Sent>;
+  /** The row after the write, by a read of its own. Undefined when nothing that is known finds it. */
+  readBack?(known: { reply?: Row; evidence?: string }): Promise<Outcome<Row | null | undefined>>;
+  /** Whether the transaction behind this evidence took effect, from a source that keeps such a record. */
+  committed?(evidence: string): Promise<Outcome<boolean | undefined>>;
+};
+
+export type Dispatch = {
+  /** The target as the person approved it. A source with transactions refuses, with `conflict`, if it differs. */
+  expected?: Row | null;
+  /**
+   * To be called once, at the last moment before the effect could happen: before the first byte of a request, or before
+   * COMMIT. `evidence`, such as a new row's key, is stored durably for `readBack` and `committed`. If it throws,
+   * nothing may be sent.
+   */
+  dispatching(evidence?: string): void;
+};
+
+export type Sent =
+  | { result: "done"; reply?: Row }
+  /** It certainly had no effect: it never left, or the source turned it down. */
+  | { result: "refused"; problem: Problem }
+  /** It may or may not have had its effect. */
+  | { result: "lost"; problem: Problem };
+
+/** What a table's own write handle is asked. An insert has no `key`, and a delete no `values`. */
+export type RowChange = { action: "insert" | "update" | "delete"; key?: Row; values?: Row };
