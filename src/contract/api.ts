@@ -55,7 +55,7 @@ export const API = {
 
   /** The file's bytes are the request's body, and its name is in the query string. */
   upload: { input: input({ name: z.string().min(1).max(255) }), output: output({ upload: z.string() }) },
-  connect: { input: ConnectRequest, output: output({ source: Source }) },
+  connect: { input: ConnectRequest.extend({ auth: AuthScheme.optional() }), output: output({ source: Source }) },
   samples: { input: input({}), output: output({ sources: z.array(Source), ...composed }) },
   sources: { input: input({}), output: output({ sources: z.array(Source) }) },
   disconnect: { input: bySlug, output: output({ slug: z.string() }) },

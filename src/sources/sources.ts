@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { mapOk, type Outcome, ok } from "../contract/outcome.ts";
 import type { Args } from "../contract/read.ts";
-import type { ConnectRequest, Source, Table } from "../contract/source.ts";
+import type { Source, Table } from "../contract/source.ts";
 import type { Catalog } from "../mirror/catalog.ts";
 import { projectSource, projectTable } from "../mirror/freshness.ts";
 import { openMirrors } from "../mirror/mirrors.ts";
@@ -15,7 +15,7 @@ import { REMOTE_KINDS, SOURCE_KINDS } from "./kinds.ts";
 import { prepareWrite } from "./prepare-write.ts";
 import { refresh } from "./refresh.ts";
 import { type Entry, openRegistry } from "./registry.ts";
-import { connectRemote, removeRemains } from "./remote/connect.ts";
+import { connectRemote, type RemoteRequest, removeRemains } from "./remote/connect.ts";
 import { openConnections } from "./remote/connections.ts";
 import { isRemote, type RemoteCore } from "./remote/core.ts";
 import { describeRemote } from "./remote/describe.ts";
@@ -44,7 +44,7 @@ export type Sources = {
    * Imports files at once, and compiles an API without syncing it. A failure leaves no new source behind, and an
    * existing one as it was. With `into` and no file, that table's own file is read again under the given options.
    */
-  connect(request: ConnectRequest & { credit?: string }, onProgress?: OnProgress): Promise<Outcome<Source>>;
+  connect(request: RemoteRequest & { credit?: string }, onProgress?: OnProgress): Promise<Outcome<Source>>;
   /** Imports what changed, or with `full` everything. A table that failed keeps its rows and has a `problem`. */
   sync(slug: string, options: SyncOptions, onProgress?: OnProgress): Promise<Outcome<Table[]>>;
   /**

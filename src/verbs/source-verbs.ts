@@ -33,6 +33,7 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
         catalogue: "connect this entry of the catalogue",
         baseUrl: "where the API is, when its description does not say or says otherwise",
         tokenEnv: "the environment variable that holds the token, or a database's password",
+        auth: 'how the token is sent, such as {"type":"header","name":"X-Key"}',
         writable: "declare write handles for a SQLite file's tables",
         encoding: "the text's encoding when it is not UTF-8, such as windows-1252",
         into: "replace the rows of this table",

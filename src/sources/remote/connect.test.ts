@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { trackerApi } from "../../../test/support/api-server.ts";
+import { loopback, trackerApi } from "../../../test/support/api-server.ts";
 import { openTestApp } from "../../../test/support/test-app.ts";
 import { openTrackerApp } from "../../../test/support/tracker-app.ts";
 
@@ -50,6 +50,17 @@ test("after signing in as someone else, a sync leaves none of the first account'
   expect((await call("signin", { slug: "t", token: api.token })).ok).toBe(true);
   await call("sync", { slug: "t" });
   expect((await sql("SELECT count(*) AS n, min(id) AS least FROM t.tickets")).rows).toEqual([{ n: 24, least: 1_100 }]);
+});
+
+test("a data URL that wants its key in a header of its own connects with --auth", async () => {
+  const server = await loopback(({ headers }) =>
+    headers["x-key"] === "the-right-key" ? [{ id: 1 }, { id: 2 }] : new Response(null, { status: 401 }),
+  );
+  const { run } = await openTestApp({ env: { KEY: "the-right-key" } });
+  const connect = ["connect", `${server.origin}/rates`, "--name", "fx", "--token-env", "KEY"];
+  expect((await run(...connect)).exit).toBe(4);
+  expect((await run(...connect, "--auth", '{"type":"header","name":"X-Key"}')).exit).toBe(0);
+  expect((await run("sync", "fx")).tables).toMatchObject([{ name: "rates", rows: 2 }]);
 });
 
 test("connecting again keeps the mirror, the credential and the person's profile", async () => {

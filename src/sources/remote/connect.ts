@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import { type Failure, fail, type Outcome, ok } from "../../contract/outcome.ts";
 import type { Problem, Warning } from "../../contract/problem.ts";
+import type { Profile } from "../../contract/profile.ts";
 import type { ConnectRequest } from "../../contract/source.ts";
 import { openMirror } from "../../mirror/catalog.ts";
 import { freeSlug } from "../connect.ts";
@@ -13,6 +14,8 @@ import { credentialsOf, trialCredentials } from "./credentials.ts";
 import { changeProfile, parseProfile, readProfileText, writeProfileText } from "./profile-file.ts";
 import { isUrl, type RemoteTarget, withoutSecrets } from "./target.ts";
 
+/** `auth` says how the credential is sent, for a description that cannot be read without it. */
+export type RemoteRequest = ConnectRequest & Pick<Profile, "auth">;
 export type NewRemote = { slug: string; warnings: Warning[] };
 
 const placeOf = (path: string): string => (isUrl(path) ? withoutSecrets(path) : "a file");
@@ -29,7 +32,7 @@ function movesElsewhere(core: RemoteCore, old: Entry, { kind, path }: RemoteTarg
 export function connectRemote(
   core: RemoteCore,
   target: RemoteTarget,
-  request: ConnectRequest,
+  request: RemoteRequest,
 ): Promise<Outcome<NewRemote>> {
   const slug = request.name ?? freeSlug(core, target.entry?.id ?? target.kind.titleOf(target.path));
   return core.importer.exclusively(slug, async () => {
@@ -64,15 +67,16 @@ async function connectUnderLease(
   { workspace, registry, connections, statuses }: RemoteCore,
   slug: string,
   { kind, path, entry, upload }: RemoteTarget,
-  request: ConnectRequest,
+  request: RemoteRequest,
   old: Entry | undefined,
 ): Promise<Outcome<NewRemote>> {
   const host = connections.hostOf(slug);
   const { folder } = host;
-  const { token, tokenEnv, baseUrl } = request;
+  const { token, tokenEnv, baseUrl, auth } = request;
   const start = changeProfile(folder, readProfileText(folder), {
     ...(!old && entry?.profile),
     ...(baseUrl && { baseUrl }),
+    ...(auth && { auth }),
   });
   if (!start.ok) return start;
   const profile = parseProfile(folder, start.value);

@@ -47,7 +47,12 @@ export function editProfile(core: RemoteCore, slug: string, change: ProfileChang
     const next = unchanged ? ok(text) : changeProfile(folder, text ?? before.value.text, change);
     if (!next.ok) return next;
     const opened = connections.trial(slug, { text: next.value });
-    if (!opened.ok) return opened;
+    if (!opened.ok)
+      return fail(
+        "bad_input",
+        opened.problem.message,
+        opened.problem.hint.replace(/^Mend .*/, "The profile was not changed."),
+      );
     void opened.value.connection.close();
     writeProfileText(folder, next.value);
     workspace.changes.announce("sources", slug);

@@ -2,6 +2,7 @@ import type { Problem } from "../../contract/problem.ts";
 import type { Args, Row } from "../../contract/read.ts";
 import type { Check } from "../../contract/remote.ts";
 import { counted } from "../../mirror/incoming.ts";
+import { ancestryKey } from "../../mirror/keyed/layout.ts";
 import type { Opened } from "./connections.ts";
 import type { Page, PagedTable } from "./kind.ts";
 import { valueAt } from "./path.ts";
@@ -20,9 +21,14 @@ function argumentsFor(table: PagedTable, { profile }: Opened, samples: Map<strin
   const [combination = {}] = [profile.scope ?? {}].flat();
   const scoped = Object.fromEntries(Object.entries(combination).map(([name, values]) => [name, [values].flat()[0]]));
   const parent = samples.get(table.parent?.table ?? "");
+  const ancestry = Object.fromEntries(
+    Object.entries(parent?.args ?? {}).map(([name, value]) => [ancestryKey(name), value]),
+  );
   const inherited = (parent?.rows.slice(0, PARENTS) ?? []).map((row) => ({
     ...parent?.args,
-    ...Object.fromEntries(Object.entries(table.parent?.params ?? {}).map(([name, at]) => [name, valueAt(row, at)])),
+    ...Object.fromEntries(
+      Object.entries(table.parent?.params ?? {}).map(([name, at]) => [name, valueAt({ ...row, ...ancestry }, at)]),
+    ),
   }));
   const suffices = (args: Args): boolean => table.parameters.every((name) => args[name] !== undefined);
   return (suffices(scoped) ? [scoped] : inherited.map((args) => ({ ...scoped, ...args })))

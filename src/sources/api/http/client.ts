@@ -101,7 +101,7 @@ export function openClient(origin: ClientOptions): Client {
   }
 
   function signedOut({ problem }: Failure, used: string | undefined): Failure {
-    const cause = used ? "The credential is no longer accepted." : "A credential is needed.";
+    const cause = used ? "The credential was refused." : "A credential is needed.";
     const hint = `Sign in${used ? " again" : ""} (snappy-os signin ${host.slug}).`;
     const failure = redacted(fail("auth_expired", `${cause} ${problem.message}`, hint));
     host.reportAuth(failure.problem);
