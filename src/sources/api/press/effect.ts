@@ -68,8 +68,8 @@ function sayings({ method, path, operationId = "", summary = "" }: Clues): Said 
   const segments = path.replace(/[?#].*/, "").split(/[/:]/);
   const parts = (command ?? segments.findLast((segment) => /^[^{]/.test(segment)) ?? "").split(".");
   const last = parts.at(-1) ?? "";
-  // A short ending that is no verb is a file's extension.
-  if (parts.length > 1 && (/^\{/.test(last) || (last.length < 5 && !isVerb(last)))) parts.pop();
+  // An ending that is short and no verb is a file's extension, or part of a version.
+  if (parts.length > 1 && !isVerb(last) && (last.length < 5 || /^\W|json/.test(last))) parts.pop();
 
   const own = operationId.replace(/^.*[./]/, "").replace(/^[A-Z][a-z][A-Za-z\d]*_(?=[A-Z][a-z])/, "");
   const named = wordsOf(own);
@@ -80,7 +80,7 @@ function sayings({ method, path, operationId = "", summary = "" }: Clues): Said 
   const stems = [word, word.replace(/s$/, ""), word.replace(/ies$/, "y").replace(/es$/, "")];
   return {
     action: withoutBatch(wordsOf(parts.at(-1) ?? "")),
-    procedure: command !== undefined || parts.length > 1,
+    procedure: command !== undefined || (parts.length > 1 && /^[a-z]/i.test(parts.at(-1) ?? "")),
     name: withoutBatch(name),
     summary: stems.find(isVerb) ?? "",
   };
@@ -88,7 +88,7 @@ function sayings({ method, path, operationId = "", summary = "" }: Clues): Said 
 
 const withoutBatch = (words: Words): Words => (/^(batch|bulk)$/.test(words[0] ?? "") ? words.slice(1) : words);
 
-function getChanges({ action, procedure, name, summary }: Said, { lists }: Clues): boolean {
+function getChanges({ action, procedure, name, summary }: Said, { lists, operationId = "" }: Clues): boolean {
   const [verb = "", last = ""] = [action[0], action.at(-1)];
   if (tells(verb)) return action.some((word, at) => changes(word) && /^(or|and)$/.test(action[at - 1] ?? ""));
   if (action.length === 1 && DESTROYS.has(verb)) return true;
@@ -99,12 +99,14 @@ function getChanges({ action, procedure, name, summary }: Said, { lists }: Clues
   if (lists) return false;
   if (DESTROYS.has(summary) || DESTROYS.has(name[0] ?? "")) return true;
   // Anything weaker has to be said twice. Making a picture or a number on request changes nothing.
-  const signs = [verb, name.find(isVerb) ?? "", summary].filter((word) => !/^(generate|make|request)$/.test(word));
+  const named = /^get/i.test(operationId) ? "" : (name.find(isVerb) ?? "");
+  const signs = [isPlural(last) ? "" : verb, named, summary].filter((word) => !/^(generate|make|request)$/.test(word));
   return signs.filter(mayChange).length > 1;
 }
 
 function postReads({ action, procedure, name, summary }: Said, { lists, creates }: Clues): boolean {
-  if (creates || mayChange(summary)) return false;
+  // To "get" a token is to make one.
+  if (creates || mayChange(summary) || /token$|^login$/.test(action.at(-1) ?? "")) return false;
   const [acts, named] = [READS.has(action[0] ?? ""), READS.has(name[0] ?? "")];
   const words = [...action, ...name];
   if (words.some((word, at) => mayChange(word) && /^(or|and)$/.test(words[at - 1] ?? ""))) return false;

@@ -81,9 +81,11 @@ export function keyOf(row: Shape, nouns: string[]): string[] | undefined {
   const names = [row.name?.replace(VIEW, "") ?? "", ...nouns];
   const own = [...names, ...names.map((name) => wordsOf(name).at(-1) ?? "")].map(nounOf);
   const plain = (words: string[]): string | undefined => scalars.get(words.find((word) => scalars.has(word)) ?? "");
-  const prefixed = [...scalars.keys()].filter((word) => own.some((noun) => noun && word.startsWith(noun)));
-  const qualified = (endings: string[]): string | undefined =>
-    prefixed.length > 0 ? plain(own.flatMap((noun) => endings.map((ending) => noun + ending))) : undefined;
+  const qualified = (endings: string[]): string | undefined => {
+    const isEnding = (noun: string) => (ending: string) => scalars.has(noun + ending);
+    const noun = own.find((each) => each && endings.some(isEnding(each)));
+    return noun && scalars.get(noun + endings.find(isEnding(noun)));
+  };
   const said = (name: string | undefined): string | undefined =>
     name && SAYS_UNIQUE.test(fields.get(name)?.description ?? "") ? name : undefined;
   const name =

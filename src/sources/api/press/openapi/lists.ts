@@ -34,8 +34,9 @@ export const isProcedure = ({ operation, segments }: Draft): boolean =>
 export const sameRows = ({ answer: a }: Draft, { answer: b }: Draft): boolean =>
   a.row.fields().size > 0 && a.row.fields() === b.row.fields();
 
-/** The segments that say something, which `api` and `v2` do not. */
-export const telling = (names: string[]): string[] => names.filter((name) => !/^(api|rest|v?\d.*)$/i.test(name));
+/** The segments that say something, which `api`, `v2` and `search` do not. */
+export const telling = (names: string[]): string[] =>
+  names.filter((name) => !/^(api|rest|v?\d.*)$/i.test(name) && !VERB.test(name));
 
 export function listsOf(drafts: Draft[]): List[] {
   // Beside `/users/{name}`, a plain `/user` is the caller.
@@ -71,7 +72,7 @@ function listFrom(draft: Draft, hasUsers: boolean): List {
   // Where every operation has one address, the operation's name stands in for its path.
   if (names.length === 0) names.push(wordsOf(textOf(node.operationId)).slice(1).join("_") || (answer.at.at(-1) ?? ""));
 
-  const subject = telling(names).findLast((name) => !VERB.test(name)) ?? "";
+  const subject = telling(names).at(-1) ?? "";
   const { paging } = operation;
   const paged = [paging && "param" in paging && paging.param, paging && "size" in paging && paging.size?.param];
   const needs = inputs.filter(({ name, needed }) => needed && !paged.includes(name));

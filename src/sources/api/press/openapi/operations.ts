@@ -5,8 +5,8 @@ import { spreadMinorUnits } from "./columns.ts";
 import { type Document, isNode, listOf, type Node, nodeOf, textOf, textsOf } from "./document.ts";
 import { incrementalOf } from "./incremental.ts";
 import { choosesPage, pagingOf } from "./paging.ts";
-import { type Answer, answerOf, signalsOf } from "./reply.ts";
-import { controlsOf, isJson, type Request, requestReader } from "./request.ts";
+import { type Answer, answerOf, type Subject, signalsOf } from "./reply.ts";
+import { controlsOf, type Input, isJson, type Request, requestReader } from "./request.ts";
 import { shapeReader } from "./shapes.ts";
 import { isPlural, plainText, wordsOf } from "./words.ts";
 
@@ -25,6 +25,8 @@ export type Draft = Pick<Request, "inputs" | "credentials"> & {
 };
 
 const METHODS = /^(get|put|post|delete|patch|head|options)$/i;
+const GIVES_MANY = /^(list|search|query)$/i;
+const GIVES_ONE = /^(get|info|show)$/;
 const SUMMARY = 140;
 const DESCRIPTION = 240;
 
@@ -41,37 +43,22 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
   function draft(key: string, item: Node, method: string, node: Node): Draft {
     const { path, queried } = splitRoute(key);
     const declared = [...queried, ...listOf(item.parameters), ...listOf(node.parameters)];
-    const { inputs, credentials, parameters, body, idempotencyHeader } = requestOf(
-      method,
-      path,
-      declared,
-      node.requestBody,
-    );
+    const request = requestOf(method, path, declared, node.requestBody);
+    const { inputs, credentials, parameters, body, idempotencyHeader } = request;
     const operationId = textOf(node.operationId);
     const title = plainText(textOf(node.summary), SUMMARY);
     const text = plainText(textOf(node.description), DESCRIPTION);
     const summary = title || plainText(text.replace(/(?<=\.) (?=[A-Z]).*/, ""), SUMMARY);
 
     const segments = segmentsOf(path);
-    const last = segments.at(-1) ?? "";
-    const words = wordsOf(operationId.replace(/^.*[./]/, ""));
-    const one = /^(get|info|show)$/.test(last);
-    const many =
-      (!isSlot(last) && method === "GET" && isPlural(wordsOf(last).at(-1) ?? "")) ||
-      /^(list|search|query)$/i.test(last) ||
-      /^(list|search)$/.test(words[0] ?? "") ||
-      (method === "GET" && /^(list|search)/i.test(summary)) ||
-      inputs.some((input) => input.in !== "path" && choosesPage(input.word));
-    const fixed =
-      segments.findLast((segment) => !isSlot(segment) && !/^(list|search|query|get|info|show)$/i.test(segment)) ?? "";
-    const nouns = [fixed, ...wordsOf(fixed).slice(-1), words.slice(1).join("_")];
+    const subject = subjectOf(method, segments, operationId, summary, inputs);
     const responses = nodeOf(node.responses);
-    const answer = answerOf(document, shapeOf, responses, { nouns, many: many && !one, one });
+    const answer = answerOf(document, shapeOf, responses, subject);
     const { reply } = answer;
 
     const creates = "201" in responses && !("200" in responses);
     const effect = effectOf({ method, path: key, operationId, summary, lists: reply.shape === "list", creates });
-    const seemsList = reply.shape === "unknown" && many && !one && isJson(reply.mediaType ?? "*/*");
+    const seemsList = reply.shape === "unknown" && subject.many && isJson(reply.mediaType ?? "*/*");
     const tags = textsOf(node.tags);
     const operation: ApiOperation = {
       id: `${method} ${key}`,
@@ -113,6 +100,18 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
   planWalks(drafts.filter(({ lists }) => lists));
   spreadMinorUnits(drafts.map(({ operation }) => operation.reply.columns));
   return drafts;
+}
+
+function subjectOf(method: string, segments: string[], operationId: string, summary: string, inputs: Input[]): Subject {
+  const last = segments.at(-1) ?? "";
+  const words = wordsOf(operationId.replace(/^.*[./]/, ""));
+  const thing = segments.findLast((each) => !isSlot(each) && !GIVES_MANY.test(each) && !GIVES_ONE.test(each)) ?? "";
+  const noun = wordsOf(thing).at(-1) ?? "";
+  const takesPages = inputs.some((input) => input.in !== "path" && choosesPage(input.word));
+  const one = GIVES_ONE.test(last);
+  const seemsPlural = method === "GET" && ((thing === last && isPlural(noun)) || /^(list|search)/i.test(summary));
+  const many = !one && (takesPages || seemsPlural || GIVES_MANY.test(last) || GIVES_MANY.test(words[0] ?? ""));
+  return { nouns: [thing, noun, words.slice(1).join("")], many, one, takesPages };
 }
 
 /** A fragment only tells two operations at one address apart. A slot in a query string is a query parameter. */

@@ -12,7 +12,8 @@ const NEXT_CURSOR =
   /next(page)?(token|cursor|marker|key|offset|id)$|(continuation|pagination)token$|(endcursor|cursors?(after|next)|nextafter|scrollid|bookmark)$/;
 const NEXT_URL = /next(page|records|results)?(link|url|uri|href)$|(links?|paging|pagination|pages|urls)next(page)?$/;
 const LAST_ID = /^(startingafter|startafter|afterid|sinceid|fromid|lastid|idafter)$/;
-const OFFSET = /^((page|start|result)?offset|skip|start(at|index|row|position|record)|firstresult)$/;
+const OFFSET =
+  /^((page|start|result)?offset|skip(records|count)?|pagestart|start(at|index|row|position|record)|firstresult)$/;
 const PAGE = /^(page(number|num|no|nr|index)?|currentpage|p)$/;
 const MORE =
   /(^|[a-z])(hasmore|hasnext)(pages?|results|items)?$|^(more|moreresults|istruncated|moreitemsincollection)$/;
@@ -37,23 +38,31 @@ export function pagingOf(
   cursors: ReadonlyMap<string, Path>,
 ): Paging | undefined {
   const control = (name: RegExp): Input | undefined => controls.find(({ word }) => name.test(word));
+  // As in `searchCriteria[currentPage]`.
+  const nested = (pattern: RegExp): Input | undefined =>
+    control(pattern) ?? controls.find(({ name }) => pattern.test(bare(/[.[]([^.[]+)$/.exec(name)?.[1] ?? "")));
   const signal = (name: RegExp): Signal | undefined => signals.find(({ inFull }) => name.test(inFull));
   const texts = signals.filter(({ shape }) => shape.types.length === 0 || is(shape, "string"));
   const next = texts.find(({ word }) => /^next(page)?$/.test(word));
   const nextIsUrl =
     next && (/^ur[il]/.test(next.shape.format ?? "") || /\b(ur[il]|link)\b/i.test(next.shape.description));
 
-  const sizer = controls.find(({ word }) => /page|limit|max./.test(word) && SIZE.test(word)) ?? control(SIZE);
+  const sizer =
+    controls.find(({ word }) => /page|limit|max./.test(word) && SIZE.test(word)) ??
+    control(SIZE) ??
+    nested(/^(pagesize|perpage|limit)$/);
   const size = sizer && !is(sizer.shape, "boolean") ? { param: sizer.name, value: sizeOf(sizer) } : undefined;
   const total = signals.find(
     ({ word, shape }) =>
-      (TOTAL.test(word) || (word === "count" && next)) && (is(shape, "integer") || is(shape, "number")),
+      !/\b(this|current) page\b/i.test(shape.description) &&
+      (TOTAL.test(word) || (word === "count" && next?.path === "next")) &&
+      (is(shape, "integer") || is(shape, "number")),
   );
   const more = signals.find(({ word, shape }) => MORE.test(word) && is(shape, "boolean"));
   const base = { ...(size && { size }), ...(more && { more: more.path }), ...(total && { total: total.path }) };
 
-  const position = control(OFFSET) ?? (size && controls.find(isBareOffset));
-  const page = control(PAGE);
+  const position = nested(OFFSET) ?? (size && controls.find(isBareOffset));
+  const page = nested(PAGE);
   const cursor =
     controls.find(({ word, shape }) => CURSOR.test(word) && !isTime(shape.format) && !is(shape, "boolean")) ??
     [position, page].find(isToken);
@@ -90,7 +99,9 @@ const isAfterId = ({ word, description }: Input): boolean =>
   /^(after|since)$/.test(word) && /\bID\b/i.test(description);
 
 const isBareOffset = ({ word, shape, description }: Input): boolean =>
-  /^(start|from)$/.test(word) && is(shape, "integer") && !/date|time|epoch|year|\bID\b/i.test(description);
+  /^(start|from)$/.test(word) &&
+  (is(shape, "integer") || /offset|index/i.test(description)) &&
+  !/date|time|epoch|year|\bID\b/i.test(description);
 
 /** Some APIs call an opaque token `offset` or `page`. */
 const isToken = (input: Input | undefined): boolean =>

@@ -9,14 +9,14 @@ import { bare, nounOf, wordSet } from "./words.ts";
 /** A reply, with all that the description says of it. `list` is the array that holds the rows. */
 export type Answer = { reply: Reply; whole: Shape; list: Shape; row: Shape; at: string[]; headers: string[] };
 
-/** `nouns` are what the operation is about. `many` and `one` say what its path or its name suggests, if anything. */
-export type Subject = { nouns: string[]; many: boolean; one: boolean };
+/** `nouns` are what the operation is about, by its path first. `many` and `one` say what its path or its name suggests, if anything. */
+export type Subject = { nouns: string[]; many: boolean; one: boolean; takesPages: boolean };
 
 const HOLDERS = wordSet(`items data results result value values records entries list elements rows edges nodes content
   hits resources objects collection docs documents entities response payload embedded member item`);
 const ASIDES = /^(errors?|warnings?|warningmessages|links|included|includes|unreachable|facets|meta(data)?|schemas)$/;
 const PAGING =
-  /^(odata)?(next|prev)|^(has|is)(more|next|last|truncated)|^pag(e|es|ing|ination)($|info|size|count|number|token)|cursor|^total($|count|results|records|items|size|entries|elements|pages|hits)|^(perpage|offset|startat|marker|continuationtoken)$/;
+  /^(odata)?(next|prev)|^(has|is)(more|next|last|truncated)|^pag(e|es|ing|ination)($|info|size|count|number|token)|cursor|^total($|count|results|records|items|size|entries|elements|pages|hits)|^(resultcount|numfound|perpage|offset|startat|marker|continuationtoken)$/;
 const ABOUT_REPLY =
   /^(ok|success|status|statuscode|code|message|msg|kind|etag|object|url|uri|href|self|count|limit|size|start|end|took|version|apiversion|copyright|timestamp|request(id)?|responsemetadata|odata.*|.*pageur[il])$/;
 const MOST_WRAPPERS = 3;
@@ -45,11 +45,11 @@ export function answerOf(document: Document, shapeOf: (schema: unknown) => Shape
   const mediaType = /^application\/json\s*(;|$)|\*/i.test(type) ? undefined : type;
   const media = nodeOf(content[type]);
   let whole = shapeOf(media.schema);
-  if (isVague(whole)) {
+  if (isVague(whole) && (media.example || media.examples)) {
     const example = media.example ?? document.follow(Object.values(nodeOf(media.examples))[0]).value;
     if (typeof example === "object" && example !== null) whole = shapeOf(schemaOfExample(example));
   }
-  if (isVague(whole) || (isScalar(whole) && whole.fields().size === 0)) return plain({ shape: "unknown", mediaType });
+  if (isVague(whole)) return plain({ shape: "unknown", mediaType });
 
   const { at, found } = unwrap(whole, subject, []);
   const many = found.types[0] === "array" || (is(found, "array") && subject.many);
@@ -59,7 +59,7 @@ export function answerOf(document: Document, shapeOf: (schema: unknown) => Shape
   const reply: Reply = { shape: many ? "list" : "object", mediaType, columns: columnsOf(row) };
   if (at.length > 0) reply.rowsAt = pathOf(at);
   if (node) reply.itemAt = "node";
-  reply.key = keyOf(row, [...at.slice(-1), ...subject.nouns]);
+  reply.key = keyOf(row, [at.at(-1) ?? "", subject.nouns[0] ?? ""]);
   return { reply, whole, list: many ? found : ANY, row, at, headers };
 }
 
@@ -70,8 +70,12 @@ function unwrap(shape: Shape, subject: Subject, at: string[]): { at: string[]; f
   const here = { at, found: shape };
   if (is(shape, "array") || at.length >= MOST_WRAPPERS || (!subject.many && hasId(shape.fields()))) return here;
   const fields = Array.from(shape.fields(), ([name, field]) => ({ name, word: bare(name), field }));
-  const paged = fields.some(({ word }) => PAGING.test(word));
-  const isEntity = fields.some(({ word, field }) => /^(id|uuid|gid|sid|sha)$/.test(word) && isScalar(field));
+  const about = new Set(subject.nouns.map(nounOf));
+  // A bare `total` may be an order's.
+  const paged = fields.some(({ word }) => PAGING.test(word) && (subject.many || word !== "total"));
+  const isId = (word: string): boolean =>
+    /^(id|uuid|gid|sid|sha)$/.test(word) || (word.endsWith("id") && about.has(word.slice(0, -2)));
+  const isEntity = fields.some(({ word, field }) => isId(word) && isScalar(field));
   if (isEntity && !subject.many) return here;
 
   const content = fields.filter(
@@ -80,7 +84,6 @@ function unwrap(shape: Shape, subject: Subject, at: string[]): { at: string[]; f
       (is(field, "array") || !PAGING.test(word)) &&
       !(ABOUT_REPLY.test(word) && (isScalar(field) || /^(responsemetadata|request|status)$/.test(word))),
   );
-  const about = new Set(subject.nouns.map(nounOf));
   const [best] = content
     .filter(({ field }) => !isScalar(field))
     .map(({ name, word, field }) => {
@@ -98,16 +101,17 @@ function unwrap(shape: Shape, subject: Subject, at: string[]): { at: string[]; f
   if (subject.one) return best.named && hasId(best.inner.found.fields()) ? best.inner : here;
   if (!best.lists) return here;
   if (isEntity) return paged && best.named ? best.inner : here;
-  const signs = [paged, best.named, subject.many, content.length < 3].filter(Boolean).length;
+  const signs = [paged || subject.takesPages, best.named, subject.many, content.length < 3].filter(Boolean).length;
   return signs > 1 && (subject.many || paged) ? best.inner : here;
 }
 
 function schemaOfExample(value: unknown, depth = 0): Node {
-  if (value === null || depth > 5) return {};
+  if (value === null || depth > MOST_WRAPPERS + 1) return {};
   if (Array.isArray(value)) return { type: "array", items: schemaOfExample(value[0] ?? null, depth + 1) };
   if (!isNode(value)) return { type: typeof value };
-  const fields = Object.entries(value).map(([name, field]) => [name, schemaOfExample(field, depth + 1)]);
-  return { type: "object", properties: Object.fromEntries(fields) };
+  const properties: Node = Object.create(null);
+  for (const name of Object.keys(value)) properties[name] = schemaOfExample(value[name], depth + 1);
+  return { properties };
 }
 
 export type Signal = { path: Path; word: string; inFull: string; shape: Shape };
@@ -115,18 +119,17 @@ export type Signal = { path: Path; word: string; inFull: string; shape: Shape };
 /** The single values that a reply holds beside its rows, outermost first. `inFull` joins every step's word. */
 export function signalsOf({ whole, at }: Answer): Signal[] {
   const signals: Signal[] = [];
-  let level = [{ steps: [] as string[], shape: whole }];
-  for (let depth = 0; depth <= MOST_WRAPPERS && level.length > 0; depth++) {
-    const inner = level.flatMap(({ steps, shape }) =>
-      Array.from(shape.fields(), ([name, field]) => ({ steps: [...steps, name], shape: field })),
-    );
-    level = [];
-    for (const { steps, shape } of inner) {
-      const word = bare(steps.at(-1) ?? "");
+  const places = [{ above: [] as string[], object: whole }];
+  for (const { above, object } of places) {
+    for (const [name, shape] of object.fields()) {
+      const [steps, word] = [[...above, name], bare(name)];
       if (isScalar(shape) || shape.types[0] === "string") {
         signals.push({ path: pathOf(steps), word, inFull: bare(steps.join("")), shape });
-      } else if (steps.every((step, n) => step === at[n]) || /pag|meta|link|cursor|next|info/.test(word)) {
-        level.push({ steps, shape });
+      } else if (
+        above.length < MOST_WRAPPERS &&
+        (name === at[above.length] || /pag|meta|link|cursor|next|info/.test(word))
+      ) {
+        places.push({ above: steps, object: shape });
       }
     }
   }

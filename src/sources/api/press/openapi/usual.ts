@@ -3,7 +3,9 @@ import { type Draft, routeAbove } from "./operations.ts";
 import { ANY, isScalar, remembered } from "./shapes.ts";
 import { nounOf, wordSet, wordsOf } from "./words.ts";
 
+/** In operations. */
 const SMALL_API = 30;
+const LARGE_API = 100;
 const MOST_USUAL = 12;
 const PEOPLE = wordSet("user member person follower following");
 /** How an account is set up, as against what it holds. */
@@ -73,7 +75,14 @@ export function chooseUsual(ranked: List[], operations: number): Set<List> {
     return new Set(reachable.filter(({ operation }) => !operation.deprecated).flatMap(lineOf));
 
   const usual = new Set<List>();
-  const everyday = reachable.filter(isEveryday);
+  // Where there is much to choose from, a walk for each row of another list has to be worth its requests.
+  const parents = new Set(ranked.map(({ parent }) => parent?.list));
+  const isWorthIt = (list: List): boolean =>
+    !list.parent ||
+    parents.has(list) ||
+    list.operation.incremental !== undefined ||
+    list.nouns.some((noun) => THINGS.has(noun));
+  const everyday = reachable.filter((list) => isEveryday(list) && (operations <= LARGE_API || isWorthIt(list)));
   for (const list of everyday.length > 0 ? everyday : reachable.filter(({ parent }) => !parent)) {
     const added = lineOf(list).filter((each) => !usual.has(each));
     const repeats = added.some((each) =>

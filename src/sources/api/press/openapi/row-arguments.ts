@@ -1,0 +1,76 @@
+import type { Path } from "../../../../contract/profile.ts";
+import { ancestryKey } from "../../../../mirror/keyed/layout.ts";
+import { scalarsOf } from "./columns.ts";
+import type { List } from "./lists.ts";
+import type { Draft } from "./operations.ts";
+import type { Input } from "./request.ts";
+import { is, type Shape } from "./shapes.ts";
+import { nounOf, wordsOf } from "./words.ts";
+
+const HANDLES = ["login", "username", "slug", "name", "key"];
+const NUMBERS = ["number", "iid", "index"];
+export const ID_WORDS = /^(id|ids|uuid|gid|sid|guid|uid|key|name|slug|number|or|code)$/;
+
+/**
+ * Where a row of `list` has each argument that `target` needs, or nothing when one is missing. `own` are those that
+ * name the row, and `nouns` say what it is. An argument of the list's own walk is inherited by name, and left out.
+ */
+export function argumentsFrom(list: List, target: Draft, needs: Input[], own: Input[], nouns: string[]) {
+  const params = new Map<string, Path>();
+  const below = target.route.startsWith(`${list.route}/`);
+  for (const need of needs) {
+    const isOwn = own.includes(need);
+    const theirs =
+      below && need.in === "path" ? list.segments[target.segments.indexOf(`{${need.name}}`)]?.slice(1, -1) : undefined;
+    const inherited = isOwn ? undefined : list.needs.find(({ name }) => name === (theirs ?? need.name));
+    if (inherited?.name === need.name) continue;
+    // Where the two paths call one slot by two names, its value is in the row's ancestry.
+    const field = inherited
+      ? [ancestryKey(inherited.name)]
+      : isOwn || need.word !== "id"
+        ? fieldFor(need, list, nouns, need === own.at(-1))
+        : undefined;
+    if (field === undefined) return undefined;
+    params.set(need.name, field);
+  }
+  return params;
+}
+
+/** Where a row of `list` has the value of a parameter. Only one that `identifies` the row may be its key or name. */
+function fieldFor(input: Input, list: List, nouns: string[], identifies: boolean): Path | undefined {
+  const { row, reply } = list.answer;
+  const words = wordsOf(input.name);
+  if (row.fields().size === 0) {
+    if (reply.key || !identifies) return identifies ? reply.key?.[0] : undefined;
+    // With no schema to go by, only an id is a safe guess.
+    return words.includes("id") ? "id" : undefined;
+  }
+  const scalars = scalarsOf(row.fields());
+  const first = (candidates: string[]): string | undefined => candidates.map((word) => scalars.get(word)).find(Boolean);
+  const exact = scalars.get(input.word);
+  if (exact) return exact;
+  const inner = row.fields().get(input.name);
+  if (inner && !(identifies && nouns.includes(input.word))) {
+    const field = handleOf(inner, input, "id");
+    return field && `${input.name}.${field}`;
+  }
+  if (!identifies) return undefined;
+
+  const kind = words.findLast(
+    (word) => word !== "or" && (ID_WORDS.test(word) || /^(sha|iid|index|username)$/.test(word)),
+  );
+  if (kind === undefined) return nouns.includes(nounOf(input.word)) ? handleOf(row, input, reply.key?.[0]) : undefined;
+  if (NUMBERS.includes(kind)) return first([kind, ...NUMBERS]);
+  if (words.includes("id")) return first(["id"]) ?? reply.key?.[0];
+  return first(/name/.test(kind) ? [kind, ...HANDLES] : [kind]);
+}
+
+/** A parameter that is named after the thing itself, as `repo` is, takes its name or its id, as its description says. */
+function handleOf(row: Shape, { shape, description }: Input, key: string | undefined): string | undefined {
+  const scalars = scalarsOf(row.fields());
+  const handle = HANDLES.map((word) => scalars.get(word)).find(Boolean);
+  const id = key !== undefined && row.fields().has(key) ? key : undefined;
+  if (is(shape, "integer") || /\b(id|identifier)\b/i.test(description)) return id ?? handle;
+  const numbered = id !== undefined && is(row.fields().get(id) as Shape, "integer");
+  return numbered || /name|slug|handle|login/i.test(description) ? (handle ?? id) : (id ?? handle);
+}
