@@ -1,4 +1,4 @@
-import { listOf, nodeOf, textOf } from "./document.ts";
+import { isSimple, listOf, nodeOf, textOf } from "./document.ts";
 
 /** The first server's address, without a closing slash. It is a bare path when nothing names a host. */
 export function baseUrlOf(servers: unknown, from?: URL): string | undefined {
@@ -20,7 +20,8 @@ function addressOf(server: unknown): string {
   return (textOf(url).trim() || "/")
     .replace(/\{([^{}]*)\}/g, (slot, name: string) => {
       const variable = nodeOf(nodeOf(variables)[name]);
-      return String(variable.default ?? listOf(variable.enum)[0] ?? slot);
+      const value = variable.default ?? listOf(variable.enum)[0] ?? slot;
+      return isSimple(value) ? String(value) : slot;
     })
     .replace(/^(?=[\w-]+(\.[\w-]+)*\.[a-z]{2,}(:\d+)?(\/|$))/i, "//");
 }

@@ -78,7 +78,7 @@ test("Swagger 2 keeps its path, its list formats, its body and its key's prefix,
   expect([server.requests, swagger]).toEqual([[], before]);
 });
 
-test.each([null, [], { name: "data" }, described({})])("%j is refused, with the cause", async (document) => {
+test.each([null, "text", { name: "data" }, described({})])("%j is refused, with the cause", async (document) => {
   expect((await compileOpenApi(document)).problem).toMatchObject({
     code: "bad_file",
     message: expect.stringMatching(/not an OpenAPI|no operations/),
@@ -139,7 +139,7 @@ test("any part of a description may be the wrong kind of value, and nothing thro
     { toString: 1, valueOf: 1 },
   ]);
   let places = 0;
-  JSON.parse(text, (_, value) => (places++, value));
+  JSON.parse(text, () => places++);
   const spoilt = fc.asyncProperty(fc.nat(places), junk, async (place, value) => {
     let at = 0;
     const compiled = await compileOpenApi(JSON.parse(text, (_, old) => (at++ === place ? value : old)));

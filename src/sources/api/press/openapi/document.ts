@@ -10,6 +10,9 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 export const textsOf = (value: unknown): string[] => listOf(value).filter((item) => typeof item === "string");
 
+/** Text, a number, a boolean or null. Only these are copied out, since YAML can make an object that holds itself. */
+export const isSimple = (value: unknown): boolean => typeof value !== "object" || value === null;
+
 const MOST_HOPS = 32;
 
 /** A description whose references are followed when they are needed, and once each. */

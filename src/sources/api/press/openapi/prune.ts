@@ -38,8 +38,8 @@ function cut(shape: Shape, text: string, level: number, levels: number, isItem =
   if (shape.types.length === 1) schema.type = shape.types[0];
   if (shape.format) schema.format = shape.format;
   if (text && letters) schema.description = plainText(text, letters);
-  if (shape.enum && shape.enum.length <= MOST_VALUES && shape.enum.every(isPlain)) schema.enum = shape.enum;
-  if (shape.default !== undefined && isPlain(shape.default)) schema.default = shape.default;
+  if (shape.enum && shape.enum.length <= MOST_VALUES) schema.enum = shape.enum;
+  if (shape.default !== undefined) schema.default = shape.default;
   if (shape.nullable) schema.nullable = true;
   if (!isItem && shape.items() !== ANY) schema.items = cut(shape.items(), "", level, levels, true);
   if (level >= levels || shape.fields().size === 0) return schema;
@@ -54,7 +54,3 @@ function cut(shape: Shape, text: string, level: number, levels: number, isItem =
   if (required.length > 0) schema.required = required;
   return schema;
 }
-
-const isSimple = (value: unknown): boolean => typeof value !== "object" || value === null;
-/** YAML's aliases can make an object that holds itself, which JSON cannot store. */
-export const isPlain = (value: unknown): boolean => (Array.isArray(value) ? value.every(isSimple) : isSimple(value));

@@ -2,8 +2,8 @@ import type { AuthScheme } from "../../../../contract/profile.ts";
 import { numbered } from "../../../../mirror/names.ts";
 import type { Body, Parameter } from "../../connector.ts";
 import { type Document, type Node, nodeOf, textOf } from "./document.ts";
-import { isPlain, prune } from "./prune.ts";
-import { remembered, type Shape } from "./shapes.ts";
+import { prune } from "./prune.ts";
+import { is, remembered, type Shape } from "./shapes.ts";
 import { bare, wordSet } from "./words.ts";
 
 /** An argument, or a field of the body such as `body.cursor`, with all that the description says of it. */
@@ -39,7 +39,9 @@ const STYLES: readonly unknown[] = [
 ];
 const CLIENT_HEADERS = wordSet("accept acceptencoding contenttype contentlength host useragent connection cookie");
 /** These change how a reply is written or billed, and not what it says. */
-const BOILERPLATE = wordSet("xgafv alt callback jsonp pretty prettyprint optpretty quotauser userip uploadprotocol");
+const BOILERPLATE = wordSet(
+  "xgafv alt callback jsonp pretty prettyprint optpretty quotauser userip uploadprotocol uploadtype",
+);
 const CREDENTIAL = /^(x|x[a-z]+|ocpapim)?(api(key|token|secret)|(access|oauth|auth|private)token|subscriptionkey)$/;
 const SAYS_CREDENTIAL = /\b(auth\w*|api|access|app\w*|developer|secret) (key|token)/i;
 
@@ -59,7 +61,7 @@ export function chooseMedia(content: Node, others: RegExp[]): string | undefined
 
 /** `keys` are where the description's security schemes put a key, as `query token`. */
 export function requestReader(document: Document, shapeOf: (schema: unknown) => Shape, keys: ReadonlySet<string>) {
-  const version = nodeOf(document.root.info).version;
+  const version = textOf(nodeOf(document.root.info).version);
 
   const read = remembered((node: Node): { parameter: Parameter; input: Input; role: Role } => {
     const name = textOf(node.name);
@@ -75,7 +77,7 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
     if (node.in === "path" || node.required === true || description.startsWith("Required.")) {
       parameter.required = true;
       const fallback = fallbackOf(word, shape, description) ?? (word === "apiversion" ? version : undefined);
-      if (fallback !== undefined && fallback !== "" && isPlain(fallback)) parameter.fallback = fallback;
+      if (fallback !== undefined && fallback !== "") parameter.fallback = fallback;
     }
     if (content) parameter.style = "json";
     else Object.assign(parameter, styleOf(node));
@@ -201,7 +203,7 @@ const inputsOf = remembered((body: Shape): Input[] =>
   })),
 );
 
-/** The inputs that can filter or page a list, with the fields of those that are objects: `filter.updated_after`. */
+/** The inputs that can filter or page a list, with the fields in place of those that are objects: `filter.updated_after`. */
 export function controlsOf(inputs: Input[]): Input[] {
   const controls = inputs.filter((input) => input.in === "query" || input.in === "body");
   for (const input of controls.filter(({ shape }) => shape.fields().size > 0)) {
@@ -211,5 +213,5 @@ export function controlsOf(inputs: Input[]): Input[] {
       controls.push({ ...input, name: `${input.name}.${name}`, word: prefix + bare(name), shape, description });
     }
   }
-  return controls;
+  return controls.filter(({ shape }) => shape.types.length !== 1 || !is(shape, "object"));
 }

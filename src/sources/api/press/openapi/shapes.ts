@@ -1,5 +1,5 @@
 import type { JsonSchema } from "../../../../contract/json-schema.ts";
-import { type Document, isNode, listOf, type Node, textOf, textsOf } from "./document.ts";
+import { type Document, isNode, isSimple, listOf, type Node, textOf, textsOf } from "./document.ts";
 
 /** A schema with its references, `allOf`, `oneOf` and `anyOf` worked out. Its parts are worked out when asked for. */
 export type Shape = {
@@ -88,9 +88,11 @@ export function shapeReader(document: Document): (schema: unknown) => Shape {
       if (shape.types.length === 0) shape.types = ["array"];
       shape.items = once(() => sharedShape(value));
     } else if (keyword === "required") shape.required = textsOf(value);
-    else if (keyword === "enum" && listOf(value).length > 0) shape.enum = listOf(value);
-    else if (keyword === "const") shape.enum = [value];
-    else if (keyword === "default") shape.default = value ?? undefined;
+    else if (keyword === "enum" && listOf(value).length > 0 && listOf(value).every(isSimple))
+      shape.enum = listOf(value);
+    else if (keyword === "const" && isSimple(value)) shape.enum = [value];
+    else if (keyword === "default" && (Array.isArray(value) ? value.every(isSimple) : isSimple(value)))
+      shape.default = value ?? undefined;
     else if ((keyword === "minimum" || keyword === "maximum") && typeof value === "number") shape[keyword] = value;
   }
 

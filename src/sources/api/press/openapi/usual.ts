@@ -77,11 +77,11 @@ export function chooseUsual(ranked: List[], operations: number): Set<List> {
   const usual = new Set<List>();
   // Where there is much to choose from, a walk for each row of another list has to be worth its requests.
   const parents = new Set(ranked.map(({ parent }) => parent?.list));
-  const isWorthIt = (list: List): boolean =>
-    !list.parent ||
-    parents.has(list) ||
-    list.operation.incremental !== undefined ||
-    list.nouns.some((noun) => THINGS.has(noun));
+  const isWorthIt = (list: List): boolean => {
+    const { parent, operation, nouns } = list;
+    if (!parent || parent.list.parent) return !parent;
+    return parents.has(list) || operation.incremental !== undefined || nouns.some((noun) => THINGS.has(noun));
+  };
   const everyday = reachable.filter((list) => isEveryday(list) && (operations <= LARGE_API || isWorthIt(list)));
   for (const list of everyday.length > 0 ? everyday : reachable.filter(({ parent }) => !parent)) {
     const added = lineOf(list).filter((each) => !usual.has(each));
