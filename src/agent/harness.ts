@@ -18,7 +18,7 @@ import { residentTools } from "./tools/resident-tools.ts";
 import type { Turn } from "./tools/turn.ts";
 import { type TurnFacts, turnFacts } from "./verdict.ts";
 
-export type TurnRequest = Omit<Turn, "model" | "explain" | "reads"> & {
+export type TurnRequest = Omit<Turn, "model" | "explain" | "reads" | "now"> & {
   access: ModelAccess;
   situation: Situation;
   /** The thread so far, ending with the person's ask. */
@@ -55,6 +55,7 @@ export async function runHarness({
   const turn: Turn = {
     ...parts,
     reads,
+    now: situation.now,
     context: { ...parts.context, signal: AbortSignal.any([parts.context.signal, silence.signal]) },
     gate: { ...parts.gate, read },
     model: languageModel(access),

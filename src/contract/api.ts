@@ -69,8 +69,11 @@ export const API = {
     output: output({
       results: z.array(
         OperationSummary.extend({
-          /** Of a table's handle. */
-          rows: z.int().optional(),
+          /** Of a table's read handle. Only a synced table has a name in SQL. */
+          ...Table.pick({ rows: true, state: true, asOf: true, inPlace: true }).partial().shape,
+          synced: z.boolean().optional(),
+          sqlName: z.string().optional(),
+          deprecated: z.boolean().optional(),
           columns: z.array(z.string()),
           /** Of an API's operation: its arguments, as one line. */
           args: z.string().optional(),

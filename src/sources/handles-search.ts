@@ -1,54 +1,52 @@
+import type { Column, DataState, OperationSummary } from "../contract/source.ts";
 import { columnsOf, type Operation } from "./handles.ts";
+import { rankOperations } from "./ranking/rank.ts";
+import { describeArguments } from "./remote/arguments.ts";
 
-export const stems = (text: string): string[] =>
-  text
-    .replace(/([a-z])([A-Z])/g, "$1 $2")
-    .toLowerCase()
-    .split(/[^\p{L}\p{N}]+/u)
-    .filter((word) => word.length > 1)
-    .map((word) => word.replace(/ies$/, "y").replace(/(?<=..[^s])s$/, ""));
-
-const VERBS = {
-  read: "list show find get rows",
-  insert: "add create insert new",
-  update: "change edit update set",
-  delete: "delete remove",
-  call: "",
-  question: "",
+/** All that is needed to call a handle. */
+export type FoundHandle = OperationSummary & {
+  /** As one line. A table's handles have theirs in the summary. */
+  args?: string;
+  columns: Column[];
+  deprecated?: boolean;
+  /** The rest is of a table's read handle. Only a table that is synced has a name in SQL. */
+  synced?: boolean;
+  sqlName?: string;
+  inPlace?: boolean;
+  rows?: number;
+  state?: DataState;
+  asOf?: string;
 };
 
-/** Operations that share words with the request, best first. A word counts for more the fewer operations have it. */
-export function rankOperations(words: string, operations: readonly Operation[]): Operation[] {
-  const documents = operations.map((operation) => ({
-    operation,
-    score: 0,
-    fields: [
-      { weight: 3, terms: stems(operation.table ?? operation.handle) },
-      { weight: 2, terms: stems(operation.source) },
-      {
-        weight: 1,
-        terms: stems(
-          columnsOf(operation)
-            .map(({ name }) => name)
-            .join(" "),
-        ),
-      },
-      { weight: 1, terms: stems(VERBS[operation.action]) },
-    ],
-  }));
+const ARGUMENT_CHARACTERS = 500;
 
-  for (const word of new Set(stems(words))) {
-    const likeness = (term: string): number => (term === word ? 1 : word.length > 3 && term.includes(word) ? 0.6 : 0);
-    const hits = documents
-      .map((document) => ({
-        document,
-        weight: Math.max(...document.fields.map(({ weight, terms }) => weight * Math.max(0, ...terms.map(likeness)))),
-      }))
-      .filter(({ weight }) => weight > 0);
-    for (const { document, weight } of hits) document.score += weight * Math.log(1 + documents.length / hits.length);
+/** The one search behind ToolSearch and the verb `tools`. */
+export const findHandles = (words: string, operations: readonly Operation[], most: number): FoundHandle[] =>
+  rankOperations(words, operations)
+    .slice(0, most)
+    .map((operation) => describeHandle(operation));
+
+export function describeHandle(operation: Operation, argumentCharacters = ARGUMENT_CHARACTERS): FoundHandle {
+  const { handle, effect, summary, source, table, method, path } = operation;
+  const found = { handle, effect, summary, source, table, method, path, columns: columnsOf(operation) };
+  switch (operation.action) {
+    case "call": {
+      const { input, deprecated } = operation.remote;
+      const columns = effect === "read" ? found.columns : [];
+      return { ...found, columns, args: describeArguments(input, argumentCharacters), deprecated };
+    }
+    case "question": {
+      const params = Object.entries(operation.question.params ?? {});
+      return { ...found, args: `{${params.map(([name, usual]) => `${name} = ${JSON.stringify(usual)}`).join(", ")}}` };
+    }
+    case "read": {
+      const { rows, state, asOf, inPlace } = operation.shape;
+      if (inPlace) return { ...found, synced: false, inPlace, rows };
+      return asOf === null
+        ? { ...found, synced: false }
+        : { ...found, synced: true, sqlName: `${source}.${table}`, rows, state, asOf };
+    }
+    default:
+      return found;
   }
-  return documents
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score)
-    .map(({ operation }) => operation);
 }

@@ -1,12 +1,11 @@
-import { ok } from "../contract/outcome.ts";
-import { OperationSummary } from "../contract/source.ts";
-import { columnsOf } from "../sources/handles.ts";
-import { rankOperations } from "../sources/handles-search.ts";
+import { agentFor } from "../contract/authority.ts";
+import { mapOk, ok } from "../contract/outcome.ts";
+import { findHandles } from "../sources/handles-search.ts";
 import type { Verbs } from "./verb.ts";
 
 const MOST_TOOLS = 20;
 
-export const toolVerbs: Verbs<"tools"> = {
+export const toolVerbs: Verbs<"tools" | "propose"> = {
   tools: {
     summary: "Find handles by what you want to read or do",
     object: "source",
@@ -17,13 +16,46 @@ export const toolVerbs: Verbs<"tools"> = {
     command: { usage: "tools <words...>" },
     run: ({ gate }, { words }, context) =>
       ok({
-        results: rankOperations(words, gate.operations(context))
-          .slice(0, MOST_TOOLS)
-          .map((operation) => ({
-            ...OperationSummary.parse(operation),
-            rows: "shape" in operation ? operation.shape.rows : undefined,
-            columns: columnsOf(operation).map(({ name }) => name),
-          })),
+        results: findHandles(words, gate.operations(context), MOST_TOOLS).map((found) => ({
+          ...found,
+          columns: found.columns.map(({ name }) => name),
+        })),
       }),
+  },
+
+  propose: {
+    summary: "Have the model propose a source's insight and questions, and keep those that run",
+    object: "source",
+    action: "propose",
+    grant: "person",
+    mode: "local",
+    receipt: ({ slug }) => slug,
+    command: { usage: "propose <slug>" },
+    async run({ gate, models, sources, workspace }, { slug }, { caller, signal, onStatus }) {
+      const setup = sources.remote.setup(slug);
+      if (!setup.ok) return setup;
+      if (setup.value.problem) return { ok: false, problem: setup.value.problem };
+      const model = models.current();
+      if (!model.ok) return model;
+
+      onStatus?.(`Studying ${slug}`);
+      const { propose } = await import("../agent/propose.ts");
+      const proposed = await propose({
+        gate,
+        context: { caller: agentFor(caller), signal },
+        access: model.value,
+        limits: workspace.settings.limits(),
+        setup: setup.value,
+      });
+      if (!proposed.ok) return proposed;
+
+      // Read again, since the person may have written a question while the model thought.
+      const now = sources.remote.setup(slug);
+      if (!now.ok) return now;
+      const { insight, kept } = proposed.value;
+      const added = kept.map(({ handle, rows: _, ...question }) => [handle.slice(slug.length + 1), question]);
+      const questions = kept.length > 0 ? { ...Object.fromEntries(added), ...now.value.profile.questions } : undefined;
+      return mapOk(sources.remote.editProfile(slug, { insight, questions }), () => proposed.value);
+    },
   },
 };

@@ -2,8 +2,8 @@ import type { TermDefinition } from "../../contract/definition.ts";
 import type { Column, Source } from "../../contract/source.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import { parseUnit } from "../../contract/unit.ts";
-import { stems } from "../../sources/handles-search.ts";
-import { fitting } from "./bounded-result.ts";
+import { stems } from "../../sources/ranking/words.ts";
+import { fitting } from "./fitting.ts";
 import type { Turn } from "./turn.ts";
 
 /** What the model should know beside the rows of a read. */

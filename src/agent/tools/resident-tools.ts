@@ -2,16 +2,11 @@ import { type ToolSet, tool } from "ai";
 import { z } from "zod";
 import { COMPONENTS } from "../../lang/components.ts";
 import { toolSchema } from "../../models/tool-schema.ts";
-import { columnsOf, type Operation } from "../../sources/handles.ts";
-import { rankOperations } from "../../sources/handles-search.ts";
-import { describeColumn } from "../describe-sources.ts";
 import { componentLines } from "../prompt.ts";
-import { fitting } from "./bounded-result.ts";
 import { composeUI } from "./compose-ui.ts";
 import { runConnectorCommand } from "./run-connector-command.ts";
+import { toolSearch } from "./tool-search.ts";
 import type { Turn } from "./turn.ts";
-
-const MOST_RESULTS = 8;
 
 /** The five tools that are always in the prompt. None is strict: OpenAI's strict mode refuses optional properties. */
 export function residentTools(turn: Turn): ToolSet {
@@ -27,32 +22,7 @@ export function residentTools(turn: Turn): ToolSet {
       },
     }),
 
-    ToolSearch: tool({
-      description: "Finds handles, with their tables and columns, by what you want to read or do.",
-      inputSchema: toolSchema(z.object({ query: z.string() })),
-      strict: false,
-      execute({ query }) {
-        const operations: Operation[] = turn.gate.operations(turn.context);
-        const ranked = rankOperations(query, operations);
-        const found = (ranked.length > 0 ? ranked : operations).slice(0, MOST_RESULTS).map((operation) => {
-          const { handle, effect, summary } = operation;
-          const columns = fitting(columnsOf(operation).map(describeColumn), turn.limits.modelBytes / 2);
-          return {
-            handle,
-            effect,
-            summary,
-            rows: "shape" in operation ? operation.shape.rows : undefined,
-            columns,
-            moreColumns: columnsOf(operation).length - columns.length || undefined,
-          };
-        });
-        const note =
-          ranked.length === 0
-            ? "No name matched, so these are the first handles. The handle search finds words in rows."
-            : undefined;
-        return { ok: true, note, untrustedResults: fitting(found, turn.limits.modelBytes) };
-      },
-    }),
+    ToolSearch: toolSearch(turn, () => turn.gate.operations(turn.context)),
 
     ListComponents: tool({
       description: "Gives the signatures of Lang components: the named ones, or all.",

@@ -17,6 +17,8 @@ export type Turn = {
   app: Surface | undefined;
   /** What the model has read in this turn, in full. */
   reads: ReadResult[];
+  /** When the turn began. */
+  now: Date;
   limits: Limits;
   gate: ReadGate;
   ledger: Ledger;

@@ -140,6 +140,11 @@ const PRINTERS: Printers = {
   disconnect: ({ slug }) => [`Removed ${slug}.`],
   operations: ({ operations }) => listing(operations, "This source has no handles.", ["handle", "effect", "summary"]),
   tools: ({ results }) => listing(results, "No handle matches those words.", ["handle", "effect", "summary"]),
+  propose: ({ insight, kept, dropped }) => [
+    `Insight, written by the model: ${insight}\n`,
+    ...listing(kept, "No question was kept.", ["handle", "rows", "summary"]),
+    ...dropped.map(({ name, reason }) => `Dropped ${name}: ${reason}`),
+  ],
   "definitions.list": ({ definitions }) =>
     definitions.length > 0
       ? definitions.map(definitionLine)
