@@ -1,8 +1,8 @@
 // Preflight's own time, beside OpenUI's parser alone. Each query runs once for real, and is then answered from memory.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { build } from "vite";
+import { fileURLToPath } from "node:url";
+import { loadSource } from "./load-source.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const RUNS = 31;
@@ -10,21 +10,6 @@ const RUNS = 31;
 const WARM_UP = 30;
 /** Time for each byte may grow by this much between 10 KB and the limit, and still count as linear. */
 const LINEAR = 1.5;
-
-async function loadSource() {
-  const outDir = join(root, ".cache/preflight");
-  const input = join(root, ".cache/preflight.js");
-  const parts = ["app", "surfaces/preflight/preflight", "lang/schema", "verbs/verbs"];
-  writeFileSync(input, parts.map((part) => `export * from "../src/${part}.ts";`).join("\n"));
-  await build({
-    configFile: false,
-    root,
-    logLevel: "error",
-    ssr: { noExternal: true, external: ["better-sqlite3", "playwright-core"] },
-    build: { ssr: input, outDir },
-  });
-  return import(pathToFileURL(join(outDir, "preflight.js")));
-}
 
 /** A dashboard of as many sections as fit, each with a canvas, a loop, a chart, a table, metrics and a query. */
 function program(bytes) {
@@ -54,7 +39,8 @@ async function median(work) {
 
 export async function preflightBench() {
   mkdirSync(join(root, ".cache"), { recursive: true });
-  const { openApp, callVerb, preflight, headless } = await loadSource();
+  const parts = ["app", "surfaces/preflight/preflight", "lang/schema", "verbs/verbs"];
+  const { openApp, callVerb, preflight, headless } = await loadSource("preflight", parts);
   const home = mkdtempSync(join(root, ".cache/home-"));
   const app = openApp({ home }).value;
   try {

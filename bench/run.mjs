@@ -1,5 +1,5 @@
 // Measures each figure beside its baseline, in one run.
-//   npm run bench [-- import sync compile prompt bundle preflight]
+//   npm run bench [-- import sync compile prompt tools bundle preflight]
 import { cpus } from "node:os";
 
 const BENCHES = {
@@ -7,6 +7,7 @@ const BENCHES = {
   compile: async () => (await import("./compile.mjs")).compileBench(),
   sync: async () => (await import("./sync.mjs")).syncBench(),
   prompt: async () => (await import("./weight.mjs")).promptBench(),
+  tools: async () => (await import("./tools.mjs")).toolsBench(),
   bundle: async () => (await import("./weight.mjs")).bundleBench(),
   preflight: async () => (await import("./preflight.mjs")).preflightBench(),
 };

@@ -10,6 +10,7 @@ import { promisify } from "node:util";
 import { gzipSync } from "node:zlib";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { build } from "vite";
+import { specPath } from "../scripts/test-parts.mjs";
 import { launchChromium } from "../src/surfaces/proof/chromium.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -61,8 +62,24 @@ export async function promptBench() {
   });
   await once(model.listen(0, "127.0.0.1"), "listening");
   const env = { SNAPPY_MODEL: "openai-compatible/bench", SNAPPY_MODEL_URL: `http://127.0.0.1:${model.address().port}` };
-  await withSamples(({ run }) => run(["ask", "Hello"], env)).finally(() => model.close());
-  const ours = encode(request.messages[0].content).length + encode(JSON.stringify(request.tools)).length;
+  // It stands in for GitHub. The prompt names synced tables whatever they hold, so they may as well be empty.
+  const api = createServer((_, response) => response.writeHead(200, { "content-type": "application/json" }).end("[]"));
+  await once(api.listen(0, "127.0.0.1"), "listening");
+
+  const { ours, connected, synced, operations } = await withSamples(async ({ run }) => {
+    const tokens = async () => {
+      await run(["ask", "Hello"], env);
+      return encode(request.messages[0].content).length + encode(JSON.stringify(request.tools)).length;
+    };
+    const ours = await tokens();
+    const baseUrl = `http://127.0.0.1:${api.address().port}`;
+    await run(["connect", specPath("github"), "--name", "github", "--base-url", baseUrl]);
+    const connected = await tokens();
+    await run(["sync", "github"]);
+    const { operations } = await run(["operations", "github"]);
+    return { ours, connected, synced: await tokens(), operations: operations.filter(({ method }) => method) };
+  }).finally(() => [model.close(), api.close()]);
+  const listed = encode(operations.map(({ handle, summary }) => `${handle}: ${summary}`).join("\n")).length;
 
   const entry = join(stockFolder(), "prompt.js");
   writeFileSync(entry, 'export * from "@openuidev/react-ui/genui-lib";');
@@ -76,6 +93,14 @@ export async function promptBench() {
       ratio: (ours / theirs).toFixed(2),
       target: "5,000 or fewer",
       met: ours <= 5_000,
+    },
+    {
+      name: `Its growth with GitHub's ${operations.length.toLocaleString("en-US")} operations`,
+      value: `${connected - ours} tokens, ${synced - ours} once synced`,
+      baseline: `${listed.toLocaleString("en-US")} (their names and summaries alone)`,
+      ratio: ((synced - ours) / listed).toFixed(3),
+      target: "under 100 tokens",
+      met: Math.max(connected, synced) - ours < 100,
     },
   ];
 }
