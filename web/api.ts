@@ -15,7 +15,10 @@ export const session = {
 export const connection = createStore<"open" | "away" | "signed_out">("open");
 
 export class ApiError extends Error {
-  constructor(readonly problem: Problem) {
+  constructor(
+    readonly problem: Problem,
+    /** The whole refusal. A `partial` one has results beside its error. */ readonly reply: object = {},
+  ) {
     super(problem.message);
   }
 }
@@ -49,6 +52,6 @@ export async function call<N extends VerbName>(verb: N, request: Request<N>, sig
   }
   // A spent sign-in link says nothing about the token that this browser already holds.
   if (verb !== "session.open") connection.set(!reply.ok && reply.error.code === "signed_out" ? "signed_out" : "open");
-  if (!reply.ok) throw new ApiError(reply.error);
+  if (!reply.ok) throw new ApiError(reply.error, reply);
   return reply;
 }

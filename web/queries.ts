@@ -1,4 +1,5 @@
 import {
+  type Query,
   QueryClient,
   type UseMutationResult,
   type UseQueryOptions,
@@ -20,7 +21,7 @@ export const queryClient = new QueryClient({
 
 /** The verbs whose answers a change under each topic may alter. */
 const AFFECTED: Record<Topic, VerbName[]> = {
-  sources: ["sources", "suggestions", "operations", "definitions.list", "read", "search"],
+  sources: ["sources", "suggestions", "operations", "profile.show", "definitions.list", "read", "search"],
   progress: ["sources"],
   apps: ["apps.list", "apps.show", "surface"],
   threads: ["threads.list", "threads.show"],
@@ -29,9 +30,14 @@ const AFFECTED: Record<Topic, VerbName[]> = {
   grants: ["grants"],
 };
 
+/** A source itself gave these rows, so nothing in the home can have changed them. */
+const isLive = ({ state }: Query): boolean => !state.error && (state.data as Output<"read">)?.served === "live";
+
 /** Resolves when everything on screen under this topic has been fetched again. */
 export const refresh = (topic: Topic): Promise<void> =>
-  queryClient.invalidateQueries({ predicate: ({ queryKey }) => AFFECTED[topic].includes(queryKey[0] as VerbName) });
+  queryClient.invalidateQueries({
+    predicate: (query) => AFFECTED[topic].includes(query.queryKey[0] as VerbName) && !isLive(query),
+  });
 
 /** Keeps every answer current, whichever process changes the home, and retries failures when the server returns. */
 export function followChanges(): () => void {

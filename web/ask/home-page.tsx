@@ -6,7 +6,6 @@ import { AppRow } from "../apps/app-row.tsx";
 import { useVerb } from "../queries.ts";
 import { FirstSource, useFirstRun } from "../sources/first-source.tsx";
 import { ImportProgress } from "../sources/import-progress.tsx";
-import { readableTables } from "../sources/readable-tables.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -38,7 +37,7 @@ export default function HomePage(): ReactElement {
 function Asking({ sources }: { sources: Source[] }): ReactElement {
   const ask = useAsk();
   const model = useVerb("settings.show", {}).data?.model;
-  const tables = readableTables(sources);
+  const tables = sources.flatMap((source) => source.tables.filter(({ asOf, inPlace }) => asOf || inPlace));
   const caption =
     model === null ? (
       <>
@@ -56,7 +55,9 @@ function Asking({ sources }: { sources: Source[] }): ReactElement {
   return (
     <>
       <AskBox placeholder="Ask about your data" ask={ask} caption={caption} autoFocus />
-      {sources.map(({ slug, progress }) => progress && <ImportProgress key={slug} progress={progress} />)}
+      {sources.map((source) => (
+        <ImportProgress key={source.slug} source={source} />
+      ))}
       <Suggestions most={SUGGESTED} onPick={orToast(ask)} />
       {credits.size > 0 && <p className="credit">Samples: {[...credits].join(" ")}</p>}
     </>

@@ -1,7 +1,7 @@
 import type { ConnectRequest, Source } from "../../src/contract/source.ts";
 import { tablePath } from "../address.ts";
 import { counted } from "../ui/words.tsx";
-import { type Dropped, isDatabase } from "./intake.ts";
+import { type Dropped, isDatabase, takesFiles } from "./intake.ts";
 import { likelyTable, namesakes, slugFor, type Target } from "./likely-table.ts";
 
 export type Destination = { label: string; detail: string; request: ConnectRequest };
@@ -18,7 +18,7 @@ export async function destinationsFor(dropped: Dropped, page: string, sources: S
   };
   // A database shares no source.
   if (files.some(isDatabase)) return [apart];
-  const fileSources = sources.filter(({ kind }) => kind !== "sqlite");
+  const fileSources = sources.filter(takesFiles);
   const here = fileSources.find(({ slug }) => `${page}/`.startsWith(`/sources/${slug}/`));
   const candidates = here ? [here] : fileSources;
 

@@ -5,7 +5,7 @@ import { useStore } from "../store.ts";
 import { Icon } from "../ui/icon.tsx";
 import { toast } from "../ui/toast.tsx";
 import { FilesDialog } from "./files-dialog.tsx";
-import { intake, startIntake } from "./intake.ts";
+import { intake, takeFiles } from "./intake.ts";
 import { PathDialog } from "./path-dialog.tsx";
 import { readDrop } from "./read-drop.ts";
 
@@ -30,9 +30,8 @@ export function DropTarget(): ReactElement {
     on("dragleave", () => setDepth((n) => Math.max(0, n - 1)));
     on("drop", (transfer) => {
       setDepth(0);
-      readDrop(transfer).then(
-        (dropped) => startIntake({ by: "files", ...dropped }),
-        (error) => toast(`The drop could not be read: ${messageOf(error)} Try connecting it by path.`),
+      readDrop(transfer).then(takeFiles, (error) =>
+        toast(`The drop could not be read: ${messageOf(error)} Try connecting it by path.`),
       );
     });
     return () => listening.abort();
@@ -45,7 +44,7 @@ export function DropTarget(): ReactElement {
         <div className="drop-veil">
           <Icon name="upload" />
           <strong>Drop to import</strong>
-          <span className="muted">CSV, TSV, JSON, Excel, SQLite, or a folder of them</span>
+          <span className="muted">CSV, TSV, JSON, Excel, SQLite, a folder of them, or an API's description</span>
         </div>
       )}
       {current?.by === "path" && <PathDialog onClose={close} />}

@@ -60,6 +60,6 @@ export function ImportStatus({ importing, encoding, onEncoding }: Props): ReactN
 }
 
 function ServerProgress(): ReactElement {
-  const progress = useVerb("sources", {}).data?.sources.find((source) => source.progress)?.progress;
-  return progress ? <ImportProgress progress={progress} /> : <Meter label="Importing" fraction={null} />;
+  const source = useVerb("sources", {}).data?.sources.find((each) => each.progress && !each.remote);
+  return source ? <ImportProgress source={source} /> : <Meter label="Importing" fraction={null} />;
 }

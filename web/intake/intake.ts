@@ -1,3 +1,5 @@
+import { navigate } from "wouter/use-browser-location";
+import type { Source } from "../../src/contract/source.ts";
 import { createStore } from "../store.ts";
 
 export type Dropped = {
@@ -12,6 +14,29 @@ export type Dropped = {
 export type Intake = ({ by: "path" } | ({ by: "files" } & Dropped)) & { page?: string };
 
 export const intake = createStore<Intake | null>(null);
+
+/** The API description that the guided page is to connect. */
+export const description = createStore<File | null>(null);
+
+const OPENING_BYTES = 4_096;
+
+async function isDescription(file: File): Promise<boolean> {
+  if (/\.(ya?ml|har|graphqls?|gql)$/i.test(file.name)) return true;
+  // A file that cannot be read is left to the import, which says so.
+  const opening = await file
+    .slice(0, OPENING_BYTES)
+    .text()
+    .catch(() => "");
+  return /\.json$/i.test(file.name) && /"(openapi|swagger)"\s*:\s*"[23]\./.test(opening);
+}
+
+/** A description goes to the guided page, since it has no rows to import. */
+export async function takeFiles(dropped: Dropped): Promise<void> {
+  const [file, second] = dropped.files;
+  if (!file || second || !(await isDescription(file))) return startIntake({ by: "files", ...dropped });
+  description.set(file);
+  navigate("/connect");
+}
 
 /** One at a time: a second drop never replaces an import that is under way. */
 export function startIntake(next: Intake): void {
@@ -29,8 +54,13 @@ export const isDataFile = ({ name }: { name: string }): boolean =>
 
 export const isDatabase = ({ name }: { name: string }): boolean => /\.(sqlite3?|db3?)$/i.test(name);
 
+export const takesFiles = ({ kind, remote }: Source): boolean => kind !== "sqlite" && !remote;
+
 export function pickFiles(): void {
   const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
-  input.onchange = () => input.files?.length && startIntake({ by: "files", files: [...input.files] });
+  input.onchange = () => input.files?.length && takeFiles({ files: [...input.files] });
   input.click();
 }
+
+/** A file manager's "Copy as path" adds quotes. */
+export const unquoted = (path: string): string => path.trim().replace(/^"(.+)"$/, "$1");

@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { FormDialog } from "../ui/dialog.tsx";
 import { encodingFor, ImportStatus, isBusy } from "./import-status.tsx";
+import { unquoted } from "./intake.ts";
 import { useImport } from "./use-import.ts";
 
 export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
@@ -16,8 +17,7 @@ export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
       action="Connect"
       pending={isBusy(importing)}
       closeLabel={isBusy(importing) ? "Hide" : "Cancel"}
-      // A file manager's "Copy as path" adds quotes.
-      onSubmit={() => start({ path: path.trim().replace(/^"(.+)"$/, "$1"), name: name || undefined, encoding })}
+      onSubmit={() => start({ path: unquoted(path), name: name || undefined, encoding })}
       onClose={onClose}
     >
       <label className="field">

@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "react";
 import { navigate } from "wouter/use-browser-location";
 import type { Problem } from "../../src/contract/problem.ts";
 import type { ConnectRequest, Source } from "../../src/contract/source.ts";
-import { tablePath } from "../address.ts";
+import { connectPath, tablePath } from "../address.ts";
 import { call, problemOf } from "../api.ts";
 import { refresh } from "../queries.ts";
 import { pageWording } from "../ui/page-wording.ts";
@@ -50,7 +50,7 @@ export function useImport(
       return { source, known };
     },
     onSuccess({ source, known }, request) {
-      toast(outcome(source, request) + skippedNote(skipped));
+      if (closed.signal.aborted || known || !source.remote) toast(outcome(source, request) + skippedNote(skipped));
       if (closed.signal.aborted) return;
       onDone();
       // New rows for a known source show up wherever the person already is.
@@ -67,10 +67,13 @@ export function useImport(
 }
 
 /** What was skipped is said on the source's page. */
-const pageOf = ({ slug, warnings, tables: [first, second] }: Source): string =>
-  first && !second && !warnings ? tablePath(slug, first.name) : `/sources/${slug}`;
+export function pageOf({ slug, remote, warnings, tables: [first, second] }: Source): string {
+  if (remote) return connectPath(slug, "signin");
+  return first && !second && !warnings ? tablePath(slug, first.name) : `/sources/${slug}`;
+}
 
-function outcome({ slug, tables }: Source, { into }: ConnectRequest): string {
+function outcome({ slug, remote, tables }: Source, { into }: ConnectRequest): string {
+  if (remote) return `${slug} is connected.`;
   const table = tables.length === 1 ? tables[0] : tables.find(({ name }) => name === into);
   if (!table) return `${slug} now has ${counted(tables.length, "table")}.`;
   return `${slug}.${table.name} now has ${counted(table.rows, "row")}.`;

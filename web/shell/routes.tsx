@@ -11,6 +11,8 @@ const AppPage = lazy(() => import("../apps/app-page.tsx"));
 const SurfacePage = lazy(() => import("../apps/surface-page.tsx"));
 const SourcesPage = lazy(() => import("../sources/sources-page.tsx"));
 const SourcePage = lazy(() => import("../sources/source-page.tsx"));
+const ConnectPage = lazy(() => import("../connect/connect-page.tsx"));
+const StepPage = lazy(() => import("../connect/step-page.tsx"));
 const TablePage = lazy(() => import("../table/table-page.tsx"));
 const SqlPage = lazy(() => import("../sql/sql-page.tsx"));
 const SearchPage = lazy(() => import("../search/search-page.tsx"));
@@ -28,6 +30,8 @@ export function Routes(): ReactElement {
       <Route path="/sources" component={SourcesPage} />
       <Route path="/sources/:slug">{({ slug }) => <SourcePage slug={slug} />}</Route>
       <Route path="/sources/:slug/:table">{({ slug, table }) => <TablePage slug={slug} name={table} />}</Route>
+      <Route path="/connect" component={ConnectPage} />
+      <Route path="/connect/:slug/:step">{({ slug, step }) => <StepPage slug={slug} step={step} />}</Route>
       <Route path="/sql" component={SqlPage} />
       <Route path="/search" component={SearchPage} />
       <Route path="/settings" component={SettingsPage} />

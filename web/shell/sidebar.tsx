@@ -2,6 +2,7 @@ import type { ReactElement, ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import logo from "../logo.svg";
 import { useVerb } from "../queries.ts";
+import { isSignedOut, reconnecting } from "../remote/reconnect.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Keys } from "../ui/keys.tsx";
 import { closeOverlay, togglePalette } from "../ui/overlay.ts";
@@ -14,6 +15,7 @@ export function Sidebar(): ReactElement {
   const apps = useVerb("apps.list", {}).data?.apps.slice(0, APPS_SHOWN) ?? [];
   const threads = useVerb("threads.list", {}).data?.threads ?? [];
   const model = useVerb("settings.show", {}).data?.model;
+  const signedOut = useVerb("sources", {}).data?.sources.filter(isSignedOut) ?? [];
   const inListedApp = apps.some((app) => path === `/apps/${app.slug}`);
 
   const place = ({ href, label, icon, key }: Place, aside: ReactNode = <Keys keys={`G ${key}`} />): ReactElement => (
@@ -40,6 +42,21 @@ export function Sidebar(): ReactElement {
       </button>
       <div>{PLACES.map((each) => place(each))}</div>
       <div className="sidebar-lists">
+        {signedOut.length > 0 && <h2>Signed out</h2>}
+        {signedOut.map(({ slug }) => (
+          <button
+            key={slug}
+            type="button"
+            className="nav-item nav-alert"
+            aria-label={`Reconnect ${slug}`}
+            onClick={() => {
+              closeOverlay();
+              reconnecting.set(slug);
+            }}
+          >
+            <Icon name="alert" /> <span className="clip">{slug}</span> <small>Reconnect</small>
+          </button>
+        ))}
         {apps.length > 0 && <h2>Saved apps</h2>}
         {apps.map((app) => named(`/apps/${app.slug}`, app.title))}
         {threads.length > 0 && <h2>Threads</h2>}

@@ -3,6 +3,7 @@ import { address, tablePath } from "../address.ts";
 import { orToast, useAsk } from "../ask/use-ask.ts";
 import { pickFiles, startIntake } from "../intake/intake.ts";
 import { useVerb } from "../queries.ts";
+import { isSignedOut, reconnecting } from "../remote/reconnect.tsx";
 import { chooseTheme, THEMES } from "../theme.ts";
 import type { IconName } from "../ui/icon.tsx";
 import { PLACES, SETTINGS } from "./places.ts";
@@ -37,10 +38,13 @@ export function useCommands(words: string): Command[] {
   const all = [
     ...[...PLACES, SETTINGS].map(({ href, label, icon, key }) => ({ ...link(href, label, icon), keys: `G ${key}` })),
     ...apps.map(({ slug, title }) => link(`/apps/${slug}`, title, "app", "App")),
+    ...sources.flatMap(({ slug, remote }) => (remote ? link(`/sources/${slug}`, slug, "source", "Source") : [])),
     ...sources.flatMap(({ slug, tables }) =>
       tables.map(({ name }) => link(tablePath(slug, name), `${slug}.${name}`, "table", "Table")),
     ),
     action("Add files", "upload", () => pickFiles()),
+    link("/connect", "Connect an API or database", "plug", "Action"),
+    ...sources.filter(isSignedOut).map(({ slug }) => action(`Reconnect ${slug}`, "plug", () => reconnecting.set(slug))),
     action("Connect by path", "folder", () => startIntake({ by: "path" })),
     ...THEMES.map((name) => action(`Use the ${name} theme`, "theme", () => chooseTheme(name))),
     ...threads.map(({ id, title }) => link(`/t/${id}`, title, "ask", "Thread")),

@@ -4,6 +4,7 @@ import { useLocation } from "wouter";
 import { connection } from "../api.ts";
 import { DropTarget } from "../intake/drop-target.tsx";
 import { followChanges } from "../queries.ts";
+import { Reconnecting } from "../remote/reconnect.tsx";
 import { useStore } from "../store.ts";
 import { Modal } from "../ui/dialog.tsx";
 import { closeOverlay, overlay } from "../ui/overlay.ts";
@@ -59,6 +60,7 @@ function Frame({ away }: { away: boolean }): ReactElement {
       )}
       {over === "palette" && <Palette onClose={closeOverlay} />}
       <DropTarget />
+      <Reconnecting />
       <Toast />
     </div>
   );

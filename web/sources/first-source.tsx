@@ -15,7 +15,7 @@ export function useFirstRun(): boolean {
   return useVerb("sources", {}).data?.sources.length === 0 || sampling;
 }
 
-/** The first run: the three ways to get data in. */
+/** The first run: the ways to get data in. */
 export function FirstSource(): ReactElement {
   const noModel = useVerb("settings.show", {}).data?.model === null;
   const samples = useMutation({
@@ -31,7 +31,9 @@ export function FirstSource(): ReactElement {
     <section className="first-source">
       <header>
         <h2>Start with your data</h2>
-        <p className="muted">Add a file, ask about it in plain words, and get a live screen that you can keep.</p>
+        <p className="muted">
+          Add a file or an API, ask about it in plain words, and get a live screen that you can keep.
+        </p>
       </header>
       <div className="drop-zone">
         <Icon name="upload" />
@@ -45,6 +47,17 @@ export function FirstSource(): ReactElement {
             Connect by path
           </button>
         </div>
+      </div>
+      <div className="offer">
+        <div>
+          <h3>Is it in a service or a database?</h3>
+          <p className="small">
+            Pick a service such as GitHub or Stripe, or paste the address of any API or PostgreSQL database.
+          </p>
+        </div>
+        <Link href="/connect" className="button">
+          Connect an API or database
+        </Link>
       </div>
       <div className="offer">
         <div>

@@ -1,5 +1,5 @@
-import type { ReactElement } from "react";
-import type { Progress } from "../../src/contract/source.ts";
+import type { ReactElement, ReactNode } from "react";
+import type { Source } from "../../src/contract/source.ts";
 import { counted } from "../ui/words.tsx";
 
 type Props = { label: string; fact?: string /** Null when unknown. */; fraction: number | null };
@@ -16,8 +16,9 @@ export function Meter({ label, fact, fraction }: Props): ReactElement {
   );
 }
 
-export function ImportProgress({ progress }: { progress: Progress }): ReactElement {
-  return (
-    <Meter label={`Importing ${progress.table}`} fact={counted(progress.rows, "row")} fraction={progress.fraction} />
-  );
+/** Draws nothing while no rows are arriving. */
+export function ImportProgress({ source: { progress, remote } }: { source: Source }): ReactNode {
+  if (!progress) return null;
+  const label = `${remote ? "Syncing" : "Importing"} ${progress.table}`;
+  return <Meter label={label} fact={counted(progress.rows, "row")} fraction={progress.fraction} />;
 }

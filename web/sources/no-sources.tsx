@@ -7,7 +7,7 @@ export function NoSources({ to }: { to: string }): ReactElement {
     <Empty
       icon="source"
       title={`Nothing to ${to} yet`}
-      detail="Drop a file anywhere on this page, or start with the samples."
+      detail="Drop a file anywhere on this page, connect an API or database, or start with the samples."
     >
       <Link href="/sources" className="button primary">
         Add data

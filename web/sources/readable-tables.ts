@@ -2,8 +2,10 @@ import type { Source, Table } from "../../src/contract/source.ts";
 
 export type ReadableTable = Table & { source: string /** `source.table` */; id: string };
 
-/** Leaves out tables whose first import failed: they cannot be read, and must not pass for empty. */
+/** SQL, Explore and search see only mirrors. A table that was never loaded has none, and must not pass for empty. */
+export const isMirrored = ({ asOf, inPlace }: Table): boolean => asOf !== null && !inPlace;
+
 export const readableTables = (sources: Source[]): ReadableTable[] =>
   sources.flatMap(({ slug, tables }) =>
-    tables.filter(({ asOf }) => asOf).map((table) => ({ ...table, source: slug, id: `${slug}.${table.name}` })),
+    tables.filter(isMirrored).map((table) => ({ ...table, source: slug, id: `${slug}.${table.name}` })),
   );

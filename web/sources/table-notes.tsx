@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { Link } from "wouter";
-import type { ConnectRequest, Table } from "../../src/contract/source.ts";
+import type { ConnectRequest, Source, Table } from "../../src/contract/source.ts";
+import { plainText } from "../../src/lang/formats.ts";
 import { address, tablePath } from "../address.ts";
 import { call } from "../api.ts";
 import { useAction } from "../queries.ts";
@@ -21,10 +22,19 @@ const ANSWERS: Record<string, { label: string; option: ConnectRequest }[]> = {
   ],
 };
 
-/** Why a table's last import failed, and what the import was unsure of. */
-export function TableNotes({ slug, table }: { slug: string; table: Table }): ReactElement {
+const scopeWords = (scope: Table["scope"] = {}): string =>
+  Object.entries(scope)
+    .map(([name, value]) => `${name} = ${[value].flat().map(plainText).join(", ")}`)
+    .join("; ");
+
+/** Why a table's last refresh failed, what it was unsure of, and what it was confined to. */
+export function TableNotes({ source, table }: { source: Source; table: Table }): ReactElement {
   const settle = useAction("connect", "sources");
-  const { problem, asOf } = table;
+  const { slug, remote } = source;
+  const { asOf } = table;
+  // A dead credential is the source's problem, and is said once.
+  const problem = table.problem?.code === "auth_expired" ? undefined : table.problem;
+  const scope = scopeWords(table.scope);
   const { warnings, remarks } = useWarnings(slug, table);
   return (
     <>
@@ -34,7 +44,7 @@ export function TableNotes({ slug, table }: { slug: string; table: Table }): Rea
           title={problem.message}
           detail={`${asOf ? "The last good rows are kept. " : ""}${pageWording(problem.hint)}`}
         >
-          {problem.hint.includes("--full") && (
+          {!remote && problem.hint.includes("--full") && (
             <RemoveButton
               label="Drop table"
               worded
@@ -54,20 +64,22 @@ export function TableNotes({ slug, table }: { slug: string; table: Table }): Rea
               Confirm or change the currency
             </Link>
           )}
-          {ANSWERS[code]?.map(({ label, option }) => (
-            <button
-              key={label}
-              type="button"
-              className="button compact"
-              disabled={settle.isPending}
-              onClick={() => settle.mutate({ name: slug, into: table.name, ...option })}
-            >
-              {label}
-            </button>
-          ))}
+          {!remote &&
+            ANSWERS[code]?.map(({ label, option }) => (
+              <button
+                key={label}
+                type="button"
+                className="button compact"
+                disabled={settle.isPending}
+                onClick={() => settle.mutate({ name: slug, into: table.name, ...option })}
+              >
+                {label}
+              </button>
+            ))}
         </Note>
       ))}
       {remarks.length > 0 && <p className="small remarks">{remarks.map(({ message }) => message).join(" ")}</p>}
+      {scope && <p className="small remarks">Synced with {scope}</p>}
       <ErrorNote error={settle.error} />
     </>
   );

@@ -8,6 +8,7 @@ import { plainText } from "../../src/lang/formats.ts";
 import { address, parseJson, useQueryString } from "../address.ts";
 import { useVerb } from "../queries.ts";
 import { State } from "../sources/freshness.tsx";
+import { readableTables } from "../sources/readable-tables.ts";
 import { ResultTable } from "../surface/result-table.tsx";
 import { Keys } from "../ui/keys.tsx";
 import { Page } from "../ui/page.tsx";
@@ -49,7 +50,7 @@ export default function SqlPage(): ReactElement {
     document.execCommand("insertText", false, text);
   }
 
-  const [example] = sources.flatMap(({ slug, tables }) => tables.map(({ name }) => selectAll(slug, name)));
+  const [example] = readableTables(sources).map(({ source, name }) => selectAll(source, name));
   const shown = ran.sql && !result.error ? result.data : undefined;
   const more = shown?.truncated && maxRows && !ran.limit && shown.rows.length < maxRows;
   return (

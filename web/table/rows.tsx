@@ -67,10 +67,13 @@ export function Rows({ slug, table }: { slug: string; table: Table }): ReactElem
     );
   }
 
+  // The page says so above, beside the button that mends it.
+  const signedOut = table.state === "auth_expired" && read.isError;
   // The count follows the rows on screen, which for a moment are the previous page's.
   const shown = read.data;
   const first = Number(shown?.binding?.args.offset ?? 0);
-  const total = filters.length === 0 ? table.rows : shown?.total;
+  const estimate = table.inPlace && filters.length === 0 && table.rows > first + PAGE_ROWS;
+  const total = filters.length === 0 && !table.inPlace ? table.rows : shown?.total;
   return (
     <>
       <div className="table-tools">
@@ -81,7 +84,7 @@ export function Rows({ slug, table }: { slug: string; table: Table }): ReactElem
           <div className="row-facts">
             <span role="status">
               {number(first + 1)}–{number(first + shown.rows.length)} of{" "}
-              {typeof total === "number" ? number(total) : "more"}
+              {typeof total === "number" ? number(total) : estimate ? `about ${number(table.rows)}` : "more"}
             </span>
             <button
               type="button"
@@ -105,31 +108,35 @@ export function Rows({ slug, table }: { slug: string; table: Table }): ReactElem
         )}
       </div>
       <ErrorNote error={listed.error} />
-      <Loaded query={read}>
-        {({ rows, columns = table.columns }) =>
-          rows.length === 0 && table.rows > 0 ? (
-            <Empty
-              icon="table"
-              title={page > 1 ? "This page is past the last row" : "No rows match"}
-              detail={`The table has ${counted(table.rows, "row")}.`}
-            >
-              <button type="button" className="button" onClick={() => show({ filters: [] })}>
-                Show all rows
-              </button>
-            </Empty>
-          ) : (
-            <div className={read.isPlaceholderData ? "outgoing" : undefined}>
-              <ResultTable
-                key={first}
-                result={{ rows, columns }}
-                sort={sort ?? null}
-                onSort={(sort) => show({ sort })}
-                height="calc(100dvh - 164px)"
-              />
-            </div>
-          )
-        }
-      </Loaded>
+      {!signedOut && (
+        <Loaded query={read}>
+          {({ rows, columns = table.columns }) =>
+            rows.length === 0 && (table.inPlace ? filters.length > 0 || page > 1 : table.rows > 0) ? (
+              <Empty
+                icon="table"
+                title={page > 1 ? "This page is past the last row" : "No rows match"}
+                detail={
+                  table.inPlace ? "The database itself was asked." : `The table has ${counted(table.rows, "row")}.`
+                }
+              >
+                <button type="button" className="button" onClick={() => show({ filters: [] })}>
+                  Show all rows
+                </button>
+              </Empty>
+            ) : (
+              <div className={read.isPlaceholderData ? "outgoing" : undefined}>
+                <ResultTable
+                  key={first}
+                  result={{ rows, columns }}
+                  sort={sort ?? null}
+                  onSort={(sort) => show({ sort })}
+                  height="calc(100dvh - 164px)"
+                />
+              </div>
+            )
+          }
+        </Loaded>
+      )}
     </>
   );
 }

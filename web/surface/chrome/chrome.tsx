@@ -1,6 +1,7 @@
 import { type ReactElement, type ReactNode, useEffect, useId, useReducer, useRef, useState } from "react";
 import { type DataState, worstState } from "../../../src/contract/source.ts";
 import type { Surface } from "../../../src/contract/surface.ts";
+import { ReconnectButton } from "../../remote/reconnect.tsx";
 import { useFormats } from "../reader.ts";
 import type { Query } from "../runtime/frame.ts";
 import { Details } from "./details.tsx";
@@ -41,7 +42,11 @@ function statusOf({ surface, busy, queries }: Props): Status {
   if (busy) return { tone: "busy", words: "Reading…" };
   if (queries.length === 0) return { tone: "quiet", words: "Static: nothing here comes from your data" };
   if (!results.some(({ sources }) => sources.length > 0)) return { tone: "quiet", words: "Reads no source" };
-  return { ...STATES[worstState(results.map(({ state }) => state))], asOf };
+  const state = worstState(results.map((result) => result.state));
+  const served = new Set(results.map((result) => result.served));
+  if (state === "cached" && served.has("live")) return { tone: "good", words: "Partly live", asOf };
+  if (state === "cached" && served.has("mirror")) return { tone: "good", words: "From the mirror", asOf };
+  return { ...STATES[state], asOf };
 }
 
 /** The host's account of a surface's data. It lies outside the stage, where nothing authored can style or cover it. */
@@ -140,6 +145,7 @@ function NoticeLine({ notice }: { notice: Notice }): ReactElement {
   return (
     <p ref={line} className="sf-notice" data-tone={notice.tone} role={notice.tone === "bad" ? "alert" : undefined}>
       <strong className={notice.tone === "model" ? "sf-judged" : undefined}>{notice.title}</strong> {notice.detail}
+      {notice.reconnect && <ReconnectButton slug={notice.reconnect} className="sf-mend" />}
     </p>
   );
 }

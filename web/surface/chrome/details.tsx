@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { Formats } from "../../../src/lang/formats.ts";
 import { useFormats } from "../reader.ts";
 import type { Query } from "../runtime/frame.ts";
-import { extent, STATE_WORDS, tableName } from "./notices.ts";
+import { extent, SERVED_WORDS, STATE_WORDS, tableName } from "./notices.ts";
 import { openingOf, parametersOf, sqlOf } from "./opening.ts";
 
 /** Each query of a surface, exactly as it was sent. */
@@ -46,6 +46,12 @@ function QueryDetails({ query, surface }: { query: Query; surface: string }): Re
             <dd>{value}</dd>
           </div>
         ))}
+        {result?.served && (
+          <div>
+            <dt>served</dt>
+            <dd>{SERVED_WORDS[result.served]}</dd>
+          </div>
+        )}
         {result?.sources.map((table) => (
           <div key={tableName(table)}>
             <dt>{tableName(table)}</dt>

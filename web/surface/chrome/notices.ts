@@ -3,7 +3,9 @@ import type { NoteState, TableState } from "../../../src/contract/read.ts";
 import type { DataState } from "../../../src/contract/source.ts";
 import type { Surface } from "../../../src/contract/surface.ts";
 import type { Formats } from "../../../src/lang/formats.ts";
+import { pageWording } from "../../ui/page-wording.ts";
 import type { Query } from "../runtime/frame.ts";
+import { slugOf } from "../runtime/reads.ts";
 
 export type Notice = {
   tone: "bad" | "warn" | "model" | "quiet";
@@ -11,6 +13,8 @@ export type Notice = {
   detail?: string;
   /** It answers a gesture, so it is brought into view. */
   urgent?: boolean;
+  /** The source that signing in again would mend. */
+  reconnect?: string;
 };
 
 export const BY_MODEL = "Written by the model";
@@ -23,6 +27,8 @@ export const STATE_WORDS: Record<DataState, string> = {
   live: "live",
   empty: "empty",
 };
+
+export const SERVED_WORDS = { live: "Live, from the source itself", mirror: "From the mirror on this machine" };
 
 export const WRITES_DECLARED: Notice = {
   tone: "quiet",
@@ -89,11 +95,28 @@ function modelNotices(queries: Query[], formats: Formats): Notice[] {
   });
 }
 
+/** One line for each source, however many queries it fails, with the age of its oldest rows on the screen. */
+function signedOutNotices(queries: Query[], formats: Formats): Notice[] {
+  const found = queries.flatMap(({ state, binding }): Pick<TableState, "source" | "asOf">[] => {
+    if (state.status === "ready") return state.result.sources.filter((table) => table.state === "auth_expired");
+    if (state.status === "loading" || state.problem.code !== "auth_expired" || !binding) return [];
+    return [{ source: state.problem.source ?? slugOf(binding), asOf: null }];
+  });
+  return [...new Set(found.map(({ source }) => source))].map((slug) => {
+    const [oldest] = found.flatMap(({ source, asOf }) => (source === slug && asOf) || []).sort();
+    const detail = oldest ? `These rows were read ${age(oldest, formats)}.` : "Nothing could be read from it.";
+    return { tone: "bad", title: `${slug} is signed out.`, detail, reconnect: slug };
+  });
+}
+
 /** What a reader must know before trusting the figures, worst first and each said once. */
 export function noticesOf(queries: Query[], formats: Formats): Notice[] {
   const notices = queries.flatMap(({ state }): Notice[] => {
     if (state.status === "loading") return [];
-    if (state.status === "failed") return [{ tone: "bad", title: state.problem.message, detail: state.problem.hint }];
+    if (state.status === "failed") {
+      const { code, message, hint } = state.problem;
+      return code === "auth_expired" ? [] : [{ tone: "bad", title: message, detail: pageWording(hint) }];
+    }
 
     const { result } = state;
     const found = result.sources.flatMap((table) => tableNotices(table, formats));
@@ -105,7 +128,7 @@ export function noticesOf(queries: Query[], formats: Formats): Notice[] {
   });
   const distinct = [...new Map(notices.map((notice) => [notice.title + notice.detail, notice])).values()];
   distinct.sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
-  return [...distinct, ...modelNotices(queries, formats)];
+  return [...signedOutNotices(queries, formats), ...distinct, ...modelNotices(queries, formats)];
 }
 
 /** These say that a figure on the screen is wrong, or likely so. */
@@ -124,7 +147,6 @@ function tableNotices(table: TableState, formats: Formats): Notice[] {
   const name = tableName(table);
   const detail = `${table.cause ?? ""} These rows were read ${formats.ago(table.asOf)}.`.trim();
   const notices: Notice[] = [];
-  if (table.state === "auth_expired") notices.push({ tone: "bad", title: `${table.source} is signed out.`, detail });
   if (table.state === "error") notices.push({ tone: "bad", title: `${name} is failing.`, detail });
   if (table.state === "stale") notices.push({ tone: "warn", title: `${name} is out of date.`, detail });
   if (table.state === "empty") notices.push({ tone: "quiet", title: `${name} has no rows.` });

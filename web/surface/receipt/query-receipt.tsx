@@ -4,7 +4,7 @@ import type { ReadResult, Row } from "../../../src/contract/read.ts";
 import { type Formats, plainText } from "../../../src/lang/formats.ts";
 import { tablePath } from "../../address.ts";
 import { Ago } from "../../ui/words.tsx";
-import { extent, noteSentence, STATE_WORDS, tableName } from "../chrome/notices.ts";
+import { extent, noteSentence, SERVED_WORDS, STATE_WORDS, tableName } from "../chrome/notices.ts";
 import { openingOf, parametersOf, sqlOf } from "../chrome/opening.ts";
 import { useFormats } from "../reader.ts";
 import type { Basis, Use } from "./basis.ts";
@@ -100,7 +100,9 @@ export function QueryReceipt({ basis: { query, result, uses, rows }, surface, on
         <Fact name="Source">
           {sources.map((table) => (
             <p key={tableName(table)} data-doubtful={isStale(table) || !table.complete}>
-              <Link href={tablePath(table.source, table.table)}>{tableName(table)}</Link>
+              <Link href={result.served === "live" ? `/sources/${table.source}` : tablePath(table.source, table.table)}>
+                {tableName(table)}
+              </Link>
               <small>
                 {table.asOf ? (
                   <>
@@ -115,6 +117,11 @@ export function QueryReceipt({ basis: { query, result, uses, rows }, surface, on
             </p>
           ))}
         </Fact>
+        {result.served && (
+          <Fact name="Served">
+            <p>{SERVED_WORDS[result.served]}</p>
+          </Fact>
+        )}
         <Fact name="Joins">
           {joins.map(({ sentence }) => (
             <p key={sentence}>{sentence}</p>

@@ -2,7 +2,7 @@ import { isElementNode } from "#openui/core";
 import type { ReadResult } from "../../../src/contract/read.ts";
 import { isExpression } from "../../../src/lang/repair.ts";
 import { ApiError, call } from "../../api.ts";
-import type { Read } from "./reads.ts";
+import type { Read, ReadProblem } from "./reads.ts";
 
 /** Reads through the gate on behalf of a stored surface. */
 export const readFor =
@@ -13,11 +13,13 @@ export const readFor =
     const unread = result.sources.find(({ state, asOf }) => !asOf && (state === "error" || state === "auth_expired"));
     if (unread) {
       // A table that was never loaded counts zero rows, which is no fact about the source.
-      throw new ApiError({
-        code: "partial",
+      const problem: ReadProblem = {
+        code: unread.state === "auth_expired" ? "auth_expired" : "partial",
+        source: unread.source,
         message: `${unread.source}.${unread.table} has never been read. ${unread.cause ?? ""}`.trim(),
         hint: "Open Sources to mend it.",
-      });
+      };
+      throw new ApiError(problem);
     }
     for (const row of result.rows) defuse(row);
     return result;

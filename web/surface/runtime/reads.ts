@@ -1,11 +1,15 @@
 import type { Problem } from "../../../src/contract/problem.ts";
 import type { Binding, ReadResult } from "../../../src/contract/read.ts";
+import type { Source } from "../../../src/contract/source.ts";
 import { problemOf } from "../../api.ts";
+
+/** `source` is the one at fault, where the handle does not say. */
+export type ReadProblem = Problem & { source?: string };
 
 export type ReadState =
   | { status: "loading" }
   | { status: "ready"; result: ReadResult; refreshing: boolean }
-  | { status: "failed"; problem: Problem; refreshing: boolean };
+  | { status: "failed"; problem: ReadProblem; refreshing: boolean };
 
 export type Read = (binding: Binding, signal: AbortSignal) => Promise<ReadResult>;
 
@@ -13,8 +17,8 @@ type Entry = {
   binding: Binding;
   state: ReadState;
   flight?: AbortController;
-  /** Something changed while the read was in flight, so its answer may already be old. */
-  again: boolean;
+  /** What happened while the read was in flight, after which its answer may already be old. */
+  again?: "asked" | "changed";
   failures: number;
   retry?: ReturnType<typeof setTimeout>;
 };
@@ -24,6 +28,18 @@ const FIRST_RETRY_MS = 2_000;
 const LAST_RETRY_MS = 60_000;
 
 export const keyOf = (binding: Binding): string => JSON.stringify(binding);
+
+/** The source that a handle belongs to. For `sql` it is no source's name. */
+export const slugOf = ({ handle }: Binding): string => handle.split("_", 1)[0] ?? "";
+
+/**
+ * Whether news from the home is a reason to read again. It is none for a live read, which may itself be the news, by
+ * writing through to the mirror; nor for a handle that is waiting to be retried, whose source may be asking for a rest.
+ */
+function heedsChanges({ binding, state }: Entry): boolean {
+  if (state.status === "failed") return binding.handle === "sql" || !PASSING_FAULTS.includes(state.problem.code);
+  return state.status === "loading" || state.result.served !== "live";
+}
 
 /**
  * The reads that one surface needs now. An answer is filed under the exact binding that was asked, and a binding that
@@ -55,7 +71,7 @@ export class Reads {
     }
     for (const [key, binding] of wanted) {
       if (this.#entries.has(key)) continue;
-      const entry: Entry = { binding, state: { status: "loading" }, again: false, failures: 0 };
+      const entry: Entry = { binding, state: { status: "loading" }, failures: 0 };
       this.#entries.set(key, entry);
       void this.#run(entry);
     }
@@ -72,12 +88,26 @@ export class Reads {
     for (const entry of this.#entries.values()) {
       const { state } = entry;
       const unaffected = state.status === "ready" && !state.result.sources.some(({ source }) => slugs.includes(source));
-      if (!unaffected || slugs.includes("")) void this.#run(entry);
+      if (unaffected && !slugs.includes("")) continue;
+      if (entry.flight) entry.again ??= "changed";
+      else if (heedsChanges(entry)) void this.#run(entry);
+    }
+  }
+
+  /** Repeats each live read that a finished sync has overtaken. Its answer is then the newer, so this cannot loop. */
+  sourcesSynced(sources: Source[]): void {
+    for (const entry of this.#entries.values()) {
+      const { binding, state, flight } = entry;
+      if (flight || state.status !== "ready" || state.result.served !== "live") continue;
+      const source = sources.find(({ slug, progress }) => slug === slugOf(binding) && !progress);
+      const readAt = state.result.asOf;
+      if (source?.tables.some(({ asOf, inPlace }) => !inPlace && asOf && readAt && asOf > readAt))
+        void this.#run(entry);
     }
   }
 
   async #run(entry: Entry): Promise<void> {
-    entry.again = entry.flight !== undefined;
+    entry.again = entry.flight && "asked";
     if (entry.again) return;
     clearTimeout(entry.retry);
     entry.flight = new AbortController();
@@ -97,7 +127,7 @@ export class Reads {
     this.#publish();
 
     if (state.status === "ready") entry.failures = 0;
-    if (entry.again) void this.#run(entry);
+    if (entry.again === "asked" || (entry.again && heedsChanges(entry))) void this.#run(entry);
     else if (state.status === "failed" && PASSING_FAULTS.includes(state.problem.code)) {
       const delay = Math.min(FIRST_RETRY_MS * 2 ** entry.failures++, LAST_RETRY_MS);
       entry.retry = setTimeout(() => void this.#run(entry), delay);

@@ -3,6 +3,7 @@ import type { ParseResult } from "#openui/core";
 import { useGetFieldValue } from "#openui/react";
 import type { Binding } from "../../../src/contract/read.ts";
 import { onChanges } from "../../changes.ts";
+import { useVerb } from "../../queries.ts";
 import { evaluateFrame, type Frame, type Inputs, type Runtime } from "./frame.ts";
 import { readFor } from "./read-source.ts";
 import { Reads } from "./reads.ts";
@@ -61,6 +62,9 @@ export function useFrame(
       reads.want([]);
     };
   }, [reads, surfaceId]);
+
+  const sources = useVerb("sources", {}).data?.sources;
+  useEffect(() => reads.sourcesSynced(sources ?? []), [reads, sources]);
 
   return { frame: useGrace(frame, program), inputs, reads };
 }

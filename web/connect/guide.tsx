@@ -1,0 +1,43 @@
+import "../sources/sources.css";
+import "./connect.css";
+import type { ReactElement, ReactNode } from "react";
+import { Link } from "wouter";
+import type { Setup } from "../../src/contract/remote.ts";
+import type { Source } from "../../src/contract/source.ts";
+import { type ConnectStep, connectPath } from "../address.ts";
+import { Page } from "../ui/page.tsx";
+
+export const STEPS: Record<ConnectStep, string> = { signin: "Sign in", tables: "Tables", sync: "Sync" };
+
+type Props = {
+  /** Both are absent until the source exists. */
+  slug?: string;
+  step?: ConnectStep;
+  title: string;
+  detail?: ReactNode;
+  children: ReactNode;
+};
+
+/** The frame of each step of connecting. */
+export function Guide({ slug, step, title, detail, children }: Props): ReactElement {
+  const trail = [{ href: "/sources", label: "Sources" }, ...(slug ? [{ href: `/sources/${slug}`, label: slug }] : [])];
+  return (
+    <Page title={step ? STEPS[step] : "Connect"} trail={trail} width="narrow">
+      <ol className="guide-steps" aria-label="Steps">
+        <li aria-current={step ? undefined : "step"}>Source</li>
+        {(Object.keys(STEPS) as ConnectStep[]).map((key) => (
+          <li key={key} aria-current={key === step ? "step" : undefined}>
+            {slug && key !== step ? <Link href={connectPath(slug, key)}>{STEPS[key]}</Link> : STEPS[key]}
+          </li>
+        ))}
+      </ol>
+      <header className="guide-head">
+        <h2>{title}</h2>
+        {detail && <p className="muted">{detail}</p>}
+      </header>
+      {children}
+    </Page>
+  );
+}
+
+export type StepProps = { source: Source; setup: Setup };
