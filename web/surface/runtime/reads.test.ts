@@ -1,22 +1,24 @@
 import { afterEach, expect, test, vi } from "vitest";
-import type { ReadResult } from "../../../src/contract/read.ts";
+import type { Binding, ReadResult } from "../../../src/contract/read.ts";
+import type { Source } from "../../../src/contract/source.ts";
 import { ApiError } from "../../api.ts";
 import { keyOf, Reads } from "./reads.ts";
 
 const A = { handle: "sql", args: { state: "A" } };
 const B = { handle: "sql", args: { state: "B" } };
+const LIVE = { handle: "shop_list_orders", args: {} };
 
 /** Reads whose replies the test gives, in any order. */
 function open() {
-  const asked: { answer: (n: number) => Promise<void>; refuse: () => Promise<void> }[] = [];
+  const asked: { answer: (n: number, more?: object) => Promise<void>; refuse: () => Promise<void> }[] = [];
   const turn = () => vi.advanceTimersByTimeAsync(0).then(() => undefined);
   vi.useFakeTimers();
   const reads = new Reads(
     () =>
       new Promise((resolve, reject) => {
         asked.push({
-          answer(n) {
-            resolve({ rows: [{ n }], sources: [{ source: "shop" }] } as unknown as ReadResult);
+          answer(n, more) {
+            resolve({ rows: [{ n }], sources: [{ source: "shop" }], ...more } as unknown as ReadResult);
             return turn();
           },
           refuse() {
@@ -26,7 +28,7 @@ function open() {
         });
       }),
   );
-  const shown = (binding: typeof A) => {
+  const shown = (binding: Binding) => {
     const state = reads.states().get(keyOf(binding));
     return state?.status === "ready" ? state.result.rows[0]?.n : (state?.status ?? "loading");
   };
@@ -80,4 +82,32 @@ test("a failed refresh takes the old rows away, and is tried again until it is u
   reads.want([]);
   await vi.runOnlyPendingTimersAsync();
   expect(asked).toHaveLength(3);
+});
+
+test("a live read is not repeated for changes, its own included, but once for each sync that overtakes it", async () => {
+  const { reads, asked, shown } = open();
+  const shop = (asOf: string, progress?: object) => [{ slug: "shop", progress, tables: [{ asOf }] }] as Source[];
+  reads.want([LIVE]);
+  reads.sourcesChanged(["shop"]);
+  await asked[0].answer(1, { served: "live", asOf: "2026-01-02" });
+  reads.sourcesChanged(["shop", ""]);
+  reads.sourcesSynced(shop("2026-01-01"));
+  reads.sourcesSynced(shop("2026-01-03", { table: "next" }));
+  expect(asked).toHaveLength(1);
+
+  reads.sourcesSynced(shop("2026-01-03"));
+  await asked[1].answer(2, { served: "live", asOf: "2026-01-04" });
+  reads.sourcesSynced(shop("2026-01-03"));
+  expect(shown(LIVE)).toBe(2);
+  expect(asked).toHaveLength(2);
+});
+
+test("a handle that is failing keeps its own pace, however often its source changes", async () => {
+  const { reads, asked } = open();
+  reads.want([LIVE]);
+  await asked[0].refuse();
+  reads.sourcesChanged(["shop"]);
+  expect(asked).toHaveLength(1);
+  await vi.runOnlyPendingTimersAsync();
+  expect(asked).toHaveLength(2);
 });
