@@ -13,24 +13,18 @@ import { refresh, useVerb } from "../queries.ts";
 import { isSignedOut } from "../remote/reconnect.tsx";
 import { useStore } from "../store.ts";
 import { Icon } from "../ui/icon.tsx";
+import { pageWording } from "../ui/page-wording.ts";
 import { ErrorNote, Note } from "../ui/states.tsx";
-
+import { toast } from "../ui/toast.tsx";
 import { Field } from "./field.tsx";
 
-type Extra = "token" | "baseUrl";
-
-/** The field that would mend a refusal. */
-function extraFor(error: Error): Extra | undefined {
-  const { code, hint } = problemOf(error);
-  if (code === "auth_expired") return "token";
-  return hint.includes("--base-url") ? "baseUrl" : undefined;
-}
+const wantsToken = (error: Error | null): boolean => problemOf(error).code === "auth_expired";
 
 /** A database that answered, and an API that was given its token, need no signing in. */
 async function nextPage(source: Source): Promise<string> {
   if (!source.remote || isSignedOut(source)) return pageOf(source);
-  const { auth, credential } = await call("profile.show", { slug: source.slug });
-  return connectPath(source.slug, auth && credential === "none" ? "signin" : "tables");
+  const { auth, baseUrl, credential } = await call("profile.show", { slug: source.slug });
+  return connectPath(source.slug, auth && (!baseUrl || credential === "none") ? "signin" : "tables");
 }
 
 function chooseFile(): void {
@@ -44,7 +38,7 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
   const offered = useStore(description);
   const file = entry ? null : offered;
   const [values, setValues] = useState({ path: "", name: "", token: "", baseUrl: "" });
-  const [extras, setExtras] = useState<Extra[]>([]);
+  const [asksToken, setAsksToken] = useState(false);
   const taken = useVerb("sources", {}).data?.sources.find(({ slug }) => slug === values.name);
   const uploaded = useRef(new WeakMap<File, string>()).current;
   const [left] = useState(() => new AbortController());
@@ -57,7 +51,6 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
   );
 
   const ownServer = entry?.description.startsWith("/");
-  const asks = (extra: Extra): boolean => extras.includes(extra) || (extra === "baseUrl" && !!ownServer);
 
   async function target(): Promise<ConnectRequest> {
     if (entry) return { catalogue: entry.id };
@@ -68,33 +61,32 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
   }
   const connect = useMutation({
     gcTime: 0,
-    async mutationFn() {
-      const [name, token, baseUrl] = [values.name, values.token, values.baseUrl].map(
-        (text) => text.trim() || undefined,
-      );
+    async mutationFn(given: typeof values) {
+      const [name, token, baseUrl] = [given.name, given.token, given.baseUrl].map((text) => text.trim() || undefined);
       const { source } = await call("connect", { ...(await target()), name, token, baseUrl });
       await refresh("sources");
+      // A missing base URL is asked for next.
+      const remarks = source.warnings?.filter(({ code }) => source.remote && code !== "no_base_url") ?? [];
+      if (remarks.length > 0) toast(pageWording(remarks.map(({ message }) => message).join(" ")));
       return nextPage(source);
     },
     onSuccess: (page) => left.signal.aborted || navigate(page),
-    onError: (error) => setExtras(extras.concat(extraFor(error) ?? [])),
+    onError: (error) => wantsToken(error) && setAsksToken(true),
   });
 
-  /** A token and a base URL were given for one description, and never go to the next. */
+  /** A token was given for one address, and never goes to the next. */
   function retarget(path: string): void {
-    setValues({ path, name: values.name, token: "", baseUrl: "" });
-    setExtras([]);
+    setValues({ ...values, path, token: "" });
+    setAsksToken(false);
     connect.reset();
   }
   // biome-ignore lint/correctness/useExhaustiveDependencies: another file is another description
   useEffect(() => retarget(values.path), [file]);
-  const bound = (name: Extra | "name") => ({
+  const bound = (name: keyof typeof values) => ({
     value: values[name],
     onValue: (value: string) => setValues({ ...values, [name]: value }),
   });
 
-  const asked = connect.error && extraFor(connect.error);
-  const firstAsk = asked && extras.filter((each) => each === asked).length === 1 && !ownServer;
   const isDatabase = !file && /^\s*postgres(ql)?:/i.test(values.path);
   const badName = values.name ? Slug.safeParse(values.name).error?.issues[0]?.message : undefined;
   return (
@@ -103,7 +95,7 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
       aria-label="Source"
       onSubmit={(event) => {
         event.preventDefault();
-        if (!connect.isPending && !badName) connect.mutate();
+        if (!connect.isPending && !badName) connect.mutate(values);
       }}
     >
       {file && (
@@ -133,18 +125,18 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
           onValue={retarget}
         />
       )}
-      {asks("baseUrl") && (
+      {ownServer && (
         <Field
-          label={ownServer ? `Your ${entry?.title} server` : "Base URL"}
-          hint={ownServer ? "The address that you open it at." : "Where the API answers. Its paths are added to this."}
+          label={`Your ${entry?.title} server`}
+          hint="The address that you open it at."
           type="url"
           required
           autoFocus
-          placeholder={ownServer ? "https://example.com" : "https://api.example.com/v1"}
+          placeholder="https://example.com"
           {...bound("baseUrl")}
         />
       )}
-      {asks("token") && (
+      {asksToken && (
         <Field
           label={isDatabase ? "Password" : "Token"}
           hint="It is kept on this machine, and is sent only to this source."
@@ -168,7 +160,11 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
         placeholder={entry?.id ?? "Optional"}
         {...bound("name")}
       />
-      {firstAsk ? <Note tone="warn" title={problemOf(connect.error).message} /> : <ErrorNote error={connect.error} />}
+      {wantsToken(connect.error) && !connect.variables?.token ? (
+        <Note tone="warn" title={problemOf(connect.error).message} />
+      ) : (
+        <ErrorNote error={connect.error} />
+      )}
       <div className="cluster">
         <button type="submit" className="button primary" aria-busy={connect.isPending}>
           Connect

@@ -1,5 +1,6 @@
 import { type ReactElement, useState } from "react";
 import type { Effect, OperationSummary } from "../../src/contract/source.ts";
+import { useQueryString } from "../address.ts";
 import { useVerb } from "../queries.ts";
 import { FilterField, matching } from "../ui/filter-field.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -13,7 +14,8 @@ const textOf = ({ handle, summary, effect, method = "", path = "" }: OperationSu
 
 export function Operations({ slug }: { slug: string }): ReactElement {
   const listed = useVerb("operations", { slug });
-  const [{ words, most }, setView] = useState({ words: "", most: AT_A_TIME });
+  const asked = useQueryString().get("q");
+  const [{ words, most }, setView] = useState({ words: asked ?? "", most: AT_A_TIME });
   return (
     <section className="stack tight" aria-label="Operations">
       <FilterField label="Find an operation" words={words} onChange={(words) => setView({ words, most: AT_A_TIME })} />

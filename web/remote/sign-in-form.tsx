@@ -3,7 +3,7 @@ import { type ReactElement, type ReactNode, useEffect, useState } from "react";
 import type { Credential } from "../../src/contract/profile.ts";
 import type { Setup } from "../../src/contract/remote.ts";
 import { pageWording } from "../ui/page-wording.ts";
-import { ErrorNote } from "../ui/states.tsx";
+import { ProblemNote } from "../ui/states.tsx";
 import { fieldsOf, schemesOf, schemeWords, visitsProvider } from "./schemes.ts";
 import { useSignIn } from "./use-sign-in.ts";
 
@@ -21,11 +21,10 @@ export function SignInForm({ setup, again, onDone, children }: Props): ReactElem
   const [scheme, setScheme] = useState(setup.auth);
   const [values, setValues] = useState<Credential>({});
   const [resuming] = useState(again && visitsProvider(setup.auth) && setup.credential !== "none");
-  const { mutate: start, ...signIn } = useSignIn(setup, onDone);
+  const { start, reset, pending, url, problem } = useSignIn(setup, onDone);
   // biome-ignore lint/correctness/useExhaustiveDependencies: the click that opened this form asked for it, once
   useEffect(() => void (resuming && start({ scheme, credential: {} })), []);
 
-  const url = signIn.data;
   if (url) {
     return (
       <div className="stack">
@@ -37,7 +36,7 @@ export function SignInForm({ setup, again, onDone, children }: Props): ReactElem
           <a className="button primary" href={url} target="_blank" rel="noopener noreferrer" ref={focus}>
             Open the page again
           </a>
-          <button type="button" className="button" onClick={signIn.reset}>
+          <button type="button" className="button" onClick={reset}>
             Use other details
           </button>
           {children}
@@ -54,7 +53,7 @@ export function SignInForm({ setup, again, onDone, children }: Props): ReactElem
       aria-label="Sign in"
       onSubmit={(event) => {
         event.preventDefault();
-        if (!signIn.isPending) start({ scheme, credential: values });
+        if (!pending) start({ scheme, credential: values });
       }}
     >
       {setup.steps.length > 0 && (
@@ -80,7 +79,7 @@ export function SignInForm({ setup, again, onDone, children }: Props): ReactElem
             onChange={({ target }) => {
               setScheme(schemes[target.selectedIndex]);
               setValues({});
-              signIn.reset();
+              reset();
             }}
           >
             {schemes.map(schemeWords).map((words) => (
@@ -107,12 +106,12 @@ export function SignInForm({ setup, again, onDone, children }: Props): ReactElem
         </label>
       ))}
       {fields.length > 0 && <p className="small">It is kept on this machine, and is sent only to this source.</p>}
-      <ErrorNote error={signIn.error} />
+      {problem && <ProblemNote problem={problem} />}
       <div className="cluster">
         <button
           type="submit"
           className="button primary"
-          aria-busy={signIn.isPending}
+          aria-busy={pending}
           ref={fields.length === 0 ? focusFirst : undefined}
         >
           {fields.length === 0 ? "Continue" : "Sign in"}

@@ -1,11 +1,11 @@
-import { type UseMutationResult, useMutation } from "@tanstack/react-query";
-import { useEffect, useEffectEvent } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { useEffect, useEffectEvent, useState } from "react";
+import type { Problem } from "../../src/contract/problem.ts";
 import type { AuthScheme, Credential } from "../../src/contract/profile.ts";
 import type { Setup } from "../../src/contract/remote.ts";
-import { call } from "../api.ts";
+import { call, problemOf } from "../api.ts";
 import { onChanges } from "../changes.ts";
-import { refresh } from "../queries.ts";
-import { isSignedOut } from "./reconnect.tsx";
+import { refresh, useVerb } from "../queries.ts";
 import { schemeWords } from "./schemes.ts";
 
 type Attempt = { scheme: AuthScheme | undefined; credential: Credential };
@@ -23,37 +23,59 @@ async function signIn({ slug, auth, profile }: Setup, { scheme, credential }: At
   }
 }
 
-async function isSignedIn(slug: string): Promise<boolean> {
+/** How a visit to the provider ended, if it has. A refusal shows as a new problem on the source. */
+async function visitEnded(slug: string, before: Problem | undefined): Promise<Problem | boolean> {
   const [{ credential }, { sources }] = await Promise.all([call("profile.show", { slug }), call("sources", {})]);
-  return credential !== "none" && sources.some((source) => source.slug === slug && !isSignedOut(source));
+  const source = sources.find((each) => each.slug === slug);
+  if (source?.problem) return source.problem.message !== before?.message && source.problem;
+  return credential !== "none";
 }
 
-/** Its data is the provider's page, for as long as the person is there. */
-export function useSignIn(setup: Setup, onDone: () => void): UseMutationResult<string | undefined, Error, Attempt> {
+type SignIn = {
+  start: (attempt: Attempt) => void;
+  reset: () => void;
+  pending: boolean;
+  /** The provider's page, for as long as the person is there. */
+  url: string | undefined;
+  problem: Problem | undefined;
+};
+
+export function useSignIn(setup: Setup, onDone: () => void): SignIn {
   const { slug } = setup;
+  const problemNow = useVerb("sources", {}).data?.sources.find((source) => source.slug === slug)?.problem;
+  const [refusal, setRefusal] = useState<Problem>();
   const attempt = useMutation({
-    mutationFn: (tried: Attempt) => signIn(setup, tried),
+    async mutationFn(tried: Attempt) {
+      setRefusal(undefined);
+      return { before: problemNow, url: await signIn(setup, tried) };
+    },
     // Nothing keeps the credential once the form has gone.
     gcTime: 0,
-    async onSuccess(url) {
+    async onSuccess({ url }) {
       if (url) return void open(url, "_blank", "noopener,noreferrer");
       await refresh("sources");
       onDone();
     },
   });
 
+  const { url, before } = (!refusal && attempt.data) || {};
   const cameBack = useEffectEvent(onDone);
   useEffect(() => {
-    if (!attempt.data) return undefined;
+    if (!url) return undefined;
     let waiting = true;
     const stop = onChanges(async (changes) => {
       if (!changes.some(({ topic, key }) => topic === "sources" && [slug, ""].includes(key))) return;
-      if ((await isSignedIn(slug).catch(() => false)) && waiting) cameBack();
+      const ended = await visitEnded(slug, before).catch(() => false);
+      if (!waiting || ended === false) return;
+      if (ended === true) cameBack();
+      else setRefusal(ended);
     });
     return () => {
       waiting = false;
       stop();
     };
-  }, [attempt.data, slug]);
-  return attempt;
+  }, [url, before, slug]);
+
+  const problem = attempt.error ? problemOf(attempt.error) : refusal;
+  return { start: attempt.mutate, reset: attempt.reset, pending: attempt.isPending, url, problem };
 }

@@ -4,7 +4,7 @@ import type { Formats } from "../../../src/lang/formats.ts";
 import { useFormats } from "../reader.ts";
 import type { Query } from "../runtime/frame.ts";
 import { extent, SERVED_WORDS, STATE_WORDS, tableName } from "./notices.ts";
-import { openingOf, parametersOf, sqlOf } from "./opening.ts";
+import { parametersOf, sqlOf, useOpening } from "./opening.ts";
 
 /** Each query of a surface, exactly as it was sent. */
 export function Details({ id, surface, queries }: { id: string; surface: string; queries: Query[] }): ReactElement {
@@ -29,7 +29,7 @@ function QueryDetails({ query, surface }: { query: Query; surface: string }): Re
   const formats = useFormats();
   const { name, binding, state } = query;
   const result = state.status === "ready" ? state.result : undefined;
-  const opening = binding && openingOf(binding, result, surface);
+  const opening = useOpening(binding, result, surface);
 
   return (
     <li>

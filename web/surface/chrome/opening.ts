@@ -1,6 +1,8 @@
 import type { Filter } from "../../../src/contract/explore.ts";
 import type { Binding, ReadResult, TableArgs } from "../../../src/contract/read.ts";
 import { address, tablePath } from "../../address.ts";
+import { useVerb } from "../../queries.ts";
+import { slugOf } from "../runtime/reads.ts";
 
 const OPERATORS = { ne: "!=", gt: ">", gte: ">=", lt: "<", lte: "<=", contains: "contains" };
 
@@ -25,11 +27,13 @@ function filtersOf(where: TableArgs["where"] = {}): Filter[] {
 }
 
 /** Where a read can be seen in full and changed. Notes belong to a surface, so a statement that uses them names it. */
-export function openingOf(
-  binding: Binding,
+export function useOpening(
+  binding: Binding | undefined,
   result: ReadResult | undefined,
   surface: string,
 ): { href: string; label: string } | undefined {
+  const sources = useVerb("sources", {}).data?.sources;
+  if (!binding) return undefined;
   const q = sqlOf(binding);
   if (q !== undefined) {
     const { params, limit } = binding.args as { params?: object; limit?: number };
@@ -39,6 +43,11 @@ export function openingOf(
   }
 
   const [table] = result?.sources ?? [];
+  const { slug, remote, tables = [] } = sources?.find((source) => source.slug === slugOf(binding)) ?? {};
+  // An operation's arguments mean nothing to the table browser, which would show other rows than these.
+  if (remote && !tables.some(({ name }) => name === table?.table && binding.handle === `${slug}_${name}`)) {
+    return { href: address(`/sources/${slug}`, { tab: "operations", q: binding.handle }), label: "Show the operation" };
+  }
   if (!table) return undefined;
   const { where, orderBy = [] } = binding.args as TableArgs;
   const filters = filtersOf(where ?? undefined);

@@ -5,7 +5,7 @@ import { type Formats, plainText } from "../../../src/lang/formats.ts";
 import { tablePath } from "../../address.ts";
 import { Ago } from "../../ui/words.tsx";
 import { extent, noteSentence, SERVED_WORDS, STATE_WORDS, tableName } from "../chrome/notices.ts";
-import { openingOf, parametersOf, sqlOf } from "../chrome/opening.ts";
+import { parametersOf, sqlOf, useOpening } from "../chrome/opening.ts";
 import { useFormats } from "../reader.ts";
 import type { Basis, Use } from "./basis.ts";
 import { isStale } from "./marks.ts";
@@ -37,7 +37,7 @@ export function QueryReceipt({ basis: { query, result, uses, rows }, surface, on
   const used = uses.map(({ column }) => column);
   const reaches = uses.map((use) => reach(use, result, formats));
   const judged = result.columns.filter(({ byModel }) => byModel).map(({ name }) => name);
-  const opening = openingOf(binding, result, surface);
+  const opening = useOpening(binding, result, surface);
   const sql = sqlOf(binding);
 
   return (
