@@ -94,7 +94,9 @@ test("a screen reads live without a loop, keeps old rows when the token is revok
   const titles = async () => (await cells(page)).flat().sort();
   const closed = ["Ticket 100", "Ticket 106", "Ticket 112", "Ticket 118"];
   // Every answer differs from the mirror, so every write-through is news.
-  api.intercept = () => void (api.tickets[0].updated_at = new Date().toISOString());
+  api.intercept = () => {
+    api.tickets[0].updated_at = new Date().toISOString();
+  };
   const before = api.requests.length;
   await visit(`/s/${surface.id}`);
   await expect.poll(titles).toEqual(closed);

@@ -6,7 +6,7 @@ import { Modal } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { extent } from "../../ui/words.tsx";
 import { tableName } from "../chrome/notices.ts";
-import { openingOf, parametersOf } from "../chrome/opening.ts";
+import { parametersOf, useOpening } from "../chrome/opening.ts";
 import { ResultTable } from "../result-table.tsx";
 
 export type Behind = { result: ReadResult; row: Row; figure: string };
@@ -22,7 +22,7 @@ export function RowsBehind({
   const drill = useVerb("drill", { binding: result.binding, row, surface }, { gcTime: 0 });
   const { sql = "", params } = drill.data ?? {};
   const read = useVerb("sql", { sql, params, surface }, { enabled: sql !== "", gcTime: 0 });
-  const opening = read.data && openingOf(read.data.binding, read.data, surface);
+  const opening = useOpening(read.data?.binding, read.data, surface);
 
   return (
     <Modal label="The rows behind it" className="sf-dialog sf-behind" onClose={onClose}>
