@@ -37,7 +37,9 @@ test("an API is connected by keyboard, each step survives a reload, and the toke
 
   await page.getByRole("link", { name: "Connect an API or database" }).press("Enter");
   await page.getByLabel("Address or path").waitFor();
-  await enter(api.specUrl);
+  await page.keyboard.insertText(api.specUrl);
+  await page.keyboard.press("Tab");
+  await enter("tracker");
   await heading(page, "Sign in to Tracker");
   await page.reload();
   await page.getByLabel("Token", { exact: true }).waitFor();

@@ -6,7 +6,6 @@ import { problemOf } from "../api.ts";
 import { useVerb } from "../queries.ts";
 import { SourceProblem } from "../remote/source-problem.tsx";
 import { isWaiting } from "../sources/freshness.tsx";
-import { ImportProgress } from "../sources/import-progress.tsx";
 import { isMirrored } from "../sources/readable-tables.ts";
 import { TableList } from "../sources/table-list.tsx";
 import { ErrorNote } from "../ui/states.tsx";
@@ -17,10 +16,12 @@ import { useSync } from "./use-sync.ts";
 /** The tables and the source say these for themselves. */
 const SAID = ["partial", "busy", "auth_expired"];
 
-export function SyncStep({ source }: StepProps): ReactElement {
+export function SyncStep({ source, setup }: StepProps): ReactElement {
   const { slug, remote, progress } = source;
   const sync = useSync(slug);
-  const tables = source.tables.filter(({ inPlace }) => !inPlace);
+  const tables = setup.tables.flatMap(
+    ({ name }) => source.tables.find((each) => each.name === name && !each.inPlace) ?? [],
+  );
   const arrived = tables.filter((table) => isMirrored(table) && !table.problem);
   const running = sync.pending || !!progress;
   const rows = counted(
@@ -48,7 +49,6 @@ export function SyncStep({ source }: StepProps): ReactElement {
     <Guide slug={slug} step="sync" title={title} detail={<span role="status">{detail}</span>}>
       <SourceProblem source={source} />
       {tables.length > 0 && <TableList source={source} tables={tables} />}
-      <ImportProgress source={source} />
       {!said && <ErrorNote error={sync.error} />}
       {!running && (
         <div className="cluster guide-actions">

@@ -79,7 +79,7 @@ export function TablePicker({ tables, chosen, onChange }: Props): ReactElement {
 const remarks = ({ parent, needs }: TableChoice, implied: boolean): string =>
   [
     implied && "parent of a chosen table",
-    parent && `for each of ${parent}`,
+    parent && `for each row of ${parent}`,
     needs.length > 0 && `needs ${needs.join(", ")}`,
   ]
     .filter(Boolean)

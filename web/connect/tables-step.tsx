@@ -68,23 +68,9 @@ export function TablesStep({ source, setup }: StepProps): ReactElement {
           </p>
         )}
         <div className="guide-fields">
-          {!Array.isArray(scope) &&
-            fields.map(({ name, neededBy }) => (
-              <Field
-                key={name}
-                label={`Only these ${name} values`}
-                hint={`${neededBy.length > 0 ? `Needed by ${neededBy.join(", ")}. ` : ""}Put commas between several.`}
-                required={neededBy.length > 0}
-                placeholder={neededBy.length > 0 ? "Required" : "All"}
-                value={typed.get(name) ?? scopeText(scope, name)}
-                onValue={(text) => setTyped(new Map(typed).set(name, text))}
-              />
-            ))}
-        </div>
-        {chosen.size > 0 && (
-          <div className="guide-fields">
+          {chosen.size > 0 && (
             <label className="field">
-              Sync
+              Schedule
               <select className="input" value={every} onChange={({ target }) => setEvery(target.value)}>
                 {[...new Set([...INTERVALS, profile.every ?? ""])].map((interval) => (
                   <option key={interval} value={interval}>
@@ -98,8 +84,20 @@ export function TablesStep({ source, setup }: StepProps): ReactElement {
                   : "SQL uses the mirror. Other reads are live."}
               </small>
             </label>
-          </div>
-        )}
+          )}
+          {!Array.isArray(scope) &&
+            fields.map(({ name, neededBy }) => (
+              <Field
+                key={name}
+                label={`Only these ${name} values`}
+                hint={`${neededBy.length > 0 ? `Needed by ${neededBy.join(", ")}. ` : ""}Put commas between several.`}
+                required={neededBy.length > 0}
+                placeholder={neededBy.length > 0 ? "Required" : "All"}
+                value={typed.get(name) ?? scopeText(scope, name)}
+                onValue={(text) => setTyped(new Map(typed).set(name, text))}
+              />
+            ))}
+        </div>
         <ErrorNote error={save.error} />
         <div className="cluster guide-actions">
           <button type="submit" className="button primary" aria-busy={save.isPending}>

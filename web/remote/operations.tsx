@@ -21,7 +21,8 @@ export function Operations({ slug }: { slug: string }): ReactElement {
       <FilterField label="Find an operation" words={words} onChange={(words) => setView({ words, most: AT_A_TIME })} />
       <Loaded query={listed}>
         {({ operations }) => {
-          const found = matching(operations, words, textOf);
+          // The handles of its tables go last.
+          const found = matching(operations, words, textOf).sort((a, b) => Number(!a.method) - Number(!b.method));
           const shown = found.slice(0, most);
           const rest = found.length - shown.length;
           return (

@@ -7,6 +7,7 @@ import { address, connectPath, useQueryString } from "../address.ts";
 import { useVerb } from "../queries.ts";
 import { isWaiting, State } from "../sources/freshness.tsx";
 import { ImportProgress } from "../sources/import-progress.tsx";
+import { byName } from "../sources/readable-tables.ts";
 import { Skipped } from "../sources/skipped.tsx";
 import { SyncButton } from "../sources/sync-button.tsx";
 import { TableList } from "../sources/table-list.tsx";
@@ -68,7 +69,7 @@ export function RemoteSource({
             Change
           </Link>
         </dd>
-        <dt>Sync</dt>
+        <dt>Schedule</dt>
         <dd>
           {scheduleWords(remote.every)}
           <Link href={connectPath(slug, "tables")} className="link" aria-label="Change the schedule">
@@ -107,7 +108,7 @@ export function RemoteSource({
 function Tables({ source }: { source: Source }): ReactElement {
   const { slug, tables } = source;
   const [words, setWords] = useState("");
-  const found = matching(tables, words, ({ name }) => name);
+  const found = matching(tables, words, ({ name }) => name).sort(byName);
   return (
     <section className="stack tight" aria-label="Tables">
       <header className="cluster spread">

@@ -9,3 +9,7 @@ export const readableTables = (sources: Source[]): ReadableTable[] =>
   sources.flatMap(({ slug, tables }) =>
     tables.filter(isMirrored).map((table) => ({ ...table, source: slug, id: `${slug}.${table.name}` })),
   );
+
+/** Mirrored tables first, in an order that a sync does not disturb. */
+export const byName = (a: Table, b: Table): number =>
+  Number(!!a.inPlace) - Number(!!b.inPlace) || a.name.localeCompare(b.name, undefined, { numeric: true });

@@ -11,9 +11,10 @@ import { Loaded } from "../ui/states.tsx";
 import { counted } from "../ui/words.tsx";
 import { FirstSource, useFirstRun } from "./first-source.tsx";
 import { ImportProgress } from "./import-progress.tsx";
+import { byName } from "./readable-tables.ts";
 import { TableRow } from "./table-row.tsx";
 
-/** A database may have hundreds of tables, which its own page lists. */
+/** A database may have hundreds of tables, so only the largest are listed here. */
 const REMOTE_TABLES_SHOWN = 8;
 
 export default function SourcesPage(): ReactElement {
@@ -48,7 +49,12 @@ export default function SourcesPage(): ReactElement {
 
 function Listed({ source }: { source: Source }): ReactElement {
   const { slug, location, credit, remote, tables, warnings } = source;
-  const shown = remote ? tables.slice(0, REMOTE_TABLES_SHOWN) : tables;
+  const shown = remote
+    ? [...tables]
+        .sort((a, b) => b.rows - a.rows)
+        .slice(0, REMOTE_TABLES_SHOWN)
+        .sort(byName)
+    : tables;
   return (
     <section className="source" aria-label={slug}>
       <Link href={`/sources/${slug}`} className="row source-head">

@@ -5,17 +5,15 @@ import { TableRow } from "./table-row.tsx";
 
 /** Each table, with what went wrong for it beneath. */
 export function TableList({ source, tables = source.tables }: { source: Source; tables?: Table[] }): ReactElement {
+  const progress = source.remote && source.progress;
   return (
     <div className="table-list">
       {tables.map((table) => (
         <Fragment key={table.name}>
-          <TableRow slug={source.slug} table={table} arrived={arrived(source, table)} />
+          <TableRow slug={source.slug} table={table} progress={progress?.table === table.name ? progress : undefined} />
           <TableNotes source={source} table={table} />
         </Fragment>
       ))}
     </div>
   );
 }
-
-const arrived = ({ remote, progress }: Source, { name }: Table): number | undefined =>
-  remote && progress?.table === name ? progress.rows : undefined;

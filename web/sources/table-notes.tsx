@@ -1,7 +1,6 @@
 import type { ReactElement } from "react";
 import { Link } from "wouter";
 import type { ConnectRequest, Source, Table } from "../../src/contract/source.ts";
-import { plainText } from "../../src/lang/formats.ts";
 import { address, tablePath } from "../address.ts";
 import { call } from "../api.ts";
 import { useAction } from "../queries.ts";
@@ -22,19 +21,13 @@ const ANSWERS: Record<string, { label: string; option: ConnectRequest }[]> = {
   ],
 };
 
-const scopeWords = (scope: Table["scope"] = {}): string =>
-  Object.entries(scope)
-    .map(([name, value]) => `${name} = ${[value].flat().map(plainText).join(", ")}`)
-    .join("; ");
-
-/** Why a table's last refresh failed, what it was unsure of, and what it was confined to. */
+/** Why a table's last refresh failed, and what it was unsure of. */
 export function TableNotes({ source, table }: { source: Source; table: Table }): ReactElement {
   const settle = useAction("connect", "sources");
   const { slug, remote } = source;
   const { asOf } = table;
   // A dead credential is the source's problem, and is said once.
   const problem = table.problem?.code === "auth_expired" ? undefined : table.problem;
-  const scope = scopeWords(table.scope);
   const { warnings, remarks } = useWarnings(slug, table);
   return (
     <>
@@ -79,7 +72,6 @@ export function TableNotes({ source, table }: { source: Source; table: Table }):
         </Note>
       ))}
       {remarks.length > 0 && <p className="small remarks">{remarks.map(({ message }) => message).join(" ")}</p>}
-      {scope && <p className="small remarks">Synced with {scope}</p>}
       <ErrorNote error={settle.error} />
     </>
   );

@@ -11,6 +11,7 @@ import { NotFound } from "../shell/not-found.tsx";
 import { Freshness, isWaiting } from "../sources/freshness.tsx";
 import { ImportProgress } from "../sources/import-progress.tsx";
 import { isMirrored } from "../sources/readable-tables.ts";
+import { Scope } from "../sources/scope.tsx";
 import { SyncButton } from "../sources/sync-button.tsx";
 import { TableNotes } from "../sources/table-notes.tsx";
 import { selectAll } from "../sql/names.ts";
@@ -95,6 +96,7 @@ export default function TablePage({ slug, name }: { slug: string; name: string }
               </div>
               {source.progress?.table === name && <ImportProgress source={source} />}
               <SourceProblem source={source} table={table} />
+              <Scope table={table} lead="Synced with " />
               <TableNotes source={source} table={table} />
               {tab === "rows" && (mirrored || table.inPlace) && <Rows slug={slug} table={table} />}
               {tab === "rows" && isWaiting(table) && <NotSynced source={source} table={table} />}
