@@ -18,7 +18,7 @@ import { ErrorNote, Note } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 import { Field } from "./field.tsx";
 
-const wantsToken = (error: Error | null): boolean => problemOf(error).code === "auth_expired";
+const wantsToken = (error: Error | null): boolean => ["auth_expired", "no_credential"].includes(problemOf(error).code);
 
 /** A database that answered, and an API that was given its token, need no signing in. */
 async function nextPage(source: Source): Promise<string> {

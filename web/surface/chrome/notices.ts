@@ -111,11 +111,12 @@ function signedOutNotices(queries: Query[], formats: Formats): Notice[] {
 
 /** What a reader must know before trusting the figures, worst first and each said once. */
 export function noticesOf(queries: Query[], formats: Formats): Notice[] {
-  const notices = queries.flatMap(({ state }): Notice[] => {
+  const notices = queries.flatMap(({ state, binding }): Notice[] => {
     if (state.status === "loading") return [];
     if (state.status === "failed") {
       const { code, message, hint } = state.problem;
-      return code === "auth_expired" ? [] : [{ tone: "bad", title: message, detail: pageWording(hint) }];
+      const reconnect = code === "no_credential" && binding ? slugOf(binding) : undefined;
+      return code === "auth_expired" ? [] : [{ tone: "bad", title: message, detail: pageWording(hint), reconnect }];
     }
 
     const { result } = state;
