@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { loopback, trackerApi } from "./support/api-server.ts";
+import { startPostgres } from "./support/postgres.ts";
 import { button, cells, drop, openWorkspace } from "./workspace-page.ts";
 
 const heading = (page, name: string) => page.getByRole("heading", { name, exact: true }).waitFor();
@@ -56,7 +57,7 @@ test("an API is connected by keyboard, each step survives a reload, and the toke
   await enter("2");
   await heading(page, "tracker is ready");
   await page.reload();
-  await page.getByRole("link", { name: /^tickets 12 rows/ }).waitFor();
+  await page.getByRole("link", { name: /^tickets .*project_id = 2.* 12 rows/ }).waitFor();
   await page.getByRole("link", { name: "Explore tickets" }).click();
   await page.locator(".sf-status time").waitFor();
 
@@ -185,4 +186,31 @@ test("OAuth signs in on the provider's page, and one click goes there again when
   await page.getByText("tracker is signed in.").waitFor();
   await page.getByText("Synced", { exact: true }).waitFor();
   expect(provider.requests.filter(({ url }) => url.pathname === "/authorize")).toHaveLength(3);
+});
+
+test("a database asks for its password, and its tables are browsed in place with no mirror", async () => {
+  const [database, { page, visit }] = await Promise.all([startPostgres(), openWorkspace()]);
+  onTestFinished(() => database.stop());
+  await database.admin("CREATE TABLE orders AS SELECT generate_series(1, 150) AS id; ANALYZE");
+  const url = new URL(database.url());
+  const password = decodeURIComponent(url.password);
+  url.password = "";
+  await visit("/connect");
+  await page.getByLabel("Address or path").fill(url.href);
+  await page.getByLabel("Name", { exact: true }).fill("shop");
+  await button(page, "Connect").click();
+  await page.getByLabel("Password").fill(password);
+  await button(page, "Connect").click();
+  await button(page, "Continue without a mirror").click();
+  await page.getByRole("link", { name: "Open shop" }).click();
+  await page.getByRole("link", { name: /^orders about 150 rows/ }).click();
+  await button(page, "Next page").click();
+  await expect.poll(async () => (await cells(page))[0]).toEqual(["101"]);
+  expect(await button(page, "Next page").isDisabled()).toBe(true);
+  expect(
+    await page
+      .getByRole("main")
+      .getByRole("link", { name: /SQL|Explore|Overview/ })
+      .count(),
+  ).toBe(0);
 });

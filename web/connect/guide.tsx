@@ -2,10 +2,14 @@ import "../sources/sources.css";
 import "./connect.css";
 import type { ReactElement, ReactNode } from "react";
 import { Link } from "wouter";
+import { useHistoryState } from "wouter/use-browser-location";
+import type { Warning } from "../../src/contract/problem.ts";
 import type { Setup } from "../../src/contract/remote.ts";
 import type { Source } from "../../src/contract/source.ts";
 import { type ConnectStep, connectPath } from "../address.ts";
 import { Page } from "../ui/page.tsx";
+import { pageWording } from "../ui/page-wording.ts";
+import { Note } from "../ui/states.tsx";
 
 export const STEPS: Record<ConnectStep, string> = { signin: "Sign in", tables: "Tables", sync: "Sync" };
 
@@ -20,6 +24,8 @@ type Props = {
 
 /** The frame of each step of connecting. */
 export function Guide({ slug, step, title, detail, children }: Props): ReactElement {
+  // What connecting found is said on the step that follows it.
+  const { warnings = [] } = useHistoryState<{ warnings?: Warning[] } | null>() ?? {};
   const trail = [{ href: "/sources", label: "Sources" }, ...(slug ? [{ href: `/sources/${slug}`, label: slug }] : [])];
   return (
     <Page title={step ? STEPS[step] : "Connect"} trail={trail} width="narrow">
@@ -35,6 +41,9 @@ export function Guide({ slug, step, title, detail, children }: Props): ReactElem
         <h2>{title}</h2>
         {detail && <p className="muted">{detail}</p>}
       </header>
+      {warnings.map(({ message }) => (
+        <Note key={message} tone="warn" title={pageWording(message)} />
+      ))}
       {children}
     </Page>
   );

@@ -15,7 +15,7 @@ export function SignInStep({ source, setup }: StepProps): ReactElement {
   const changing = useQueryString().has("change");
   const next = changing ? `/sources/${slug}` : connectPath(slug, "tables");
   const signedIn = setup.credential !== "none" && !isSignedOut(source);
-  const skip = signedIn ? "Keep the current sign-in" : "Skip, it is public";
+  const skip = signedIn ? "Keep the current sign-in" : "Go on without signing in";
   const [moving, setMoving] = useState(false);
 
   if (setup.auth && (moving || !setup.baseUrl)) {

@@ -13,9 +13,7 @@ import { refresh, useVerb } from "../queries.ts";
 import { isSignedOut } from "../remote/reconnect.tsx";
 import { useStore } from "../store.ts";
 import { Icon } from "../ui/icon.tsx";
-import { pageWording } from "../ui/page-wording.ts";
 import { ErrorNote, Note } from "../ui/states.tsx";
-import { toast } from "../ui/toast.tsx";
 import { Field } from "./field.tsx";
 
 const wantsToken = (error: Error | null): boolean => ["auth_expired", "no_credential"].includes(problemOf(error).code);
@@ -66,11 +64,10 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
       const { source } = await call("connect", { ...(await target()), name, token, baseUrl });
       await refresh("sources");
       // A missing base URL is asked for next.
-      const remarks = source.warnings?.filter(({ code }) => source.remote && code !== "no_base_url") ?? [];
-      if (remarks.length > 0) toast(pageWording(remarks.map(({ message }) => message).join(" ")));
-      return nextPage(source);
+      const warnings = source.warnings?.filter(({ code }) => code !== "no_base_url");
+      return { page: await nextPage(source), state: { warnings } };
     },
-    onSuccess: (page) => left.signal.aborted || navigate(page),
+    onSuccess: ({ page, state }) => left.signal.aborted || navigate(page, { state }),
     onError: (error) => wantsToken(error) && setAsksToken(true),
   });
 

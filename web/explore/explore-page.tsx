@@ -9,7 +9,7 @@ import { SaveApp } from "../apps/save-app.tsx";
 import { Suggestions } from "../ask/suggestions.tsx";
 import { useVerb } from "../queries.ts";
 import { NoSources } from "../sources/no-sources.tsx";
-import { readableTables } from "../sources/readable-tables.ts";
+import { nothingHeld, readableTables } from "../sources/readable-tables.ts";
 import { SurfaceView } from "../surface/surface-view.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Page } from "../ui/page.tsx";
@@ -31,7 +31,7 @@ export default function ExplorePage(): ReactElement {
   return (
     <Page title="Explore" actions={notice}>
       <Loaded query={connected}>
-        {({ sources }) => (sources.length === 0 ? <NoSources to="explore" /> : <Explorer sources={sources} />)}
+        {({ sources }) => (nothingHeld(sources) ? <NoSources to="explore" /> : <Explorer sources={sources} />)}
       </Loaded>
     </Page>
   );

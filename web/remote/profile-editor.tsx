@@ -1,6 +1,6 @@
-import { type ReactElement, useState } from "react";
+import { type ReactElement, useEffect, useState } from "react";
 import type { Setup } from "../../src/contract/remote.ts";
-import { useAction } from "../queries.ts";
+import { refresh, useAction } from "../queries.ts";
 import { ErrorNote, Note } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
 
@@ -9,6 +9,13 @@ export function ProfileEditor({ setup: { slug, path, text } }: { setup: Setup })
   const [draft, setDraft] = useState<{ text: string; from: string }>();
   const save = useAction("profile.set", "sources");
   const edited = draft !== undefined && draft.text !== text;
+  // An edit in another program is in no change log, and must not be overwritten unseen.
+  useEffect(() => {
+    const reread = (): void => void refresh("sources");
+    reread();
+    addEventListener("focus", reread);
+    return () => removeEventListener("focus", reread);
+  }, []);
 
   function submit(): void {
     if (!edited || save.isPending) return;
@@ -27,7 +34,7 @@ export function ProfileEditor({ setup: { slug, path, text } }: { setup: Setup })
     <div className="stack tight">
       <label className="field">
         <small>
-          What is set here overrides what was guessed from the description. It is the file <code>{path}</code>
+          This is the file <code>{path}</code>
         </small>
         <textarea
           className="input profile-text"

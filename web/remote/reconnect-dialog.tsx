@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { call } from "../api.ts";
 import { useVerb } from "../queries.ts";
+import { isMirrored } from "../sources/readable-tables.ts";
 import { Modal } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { toast } from "../ui/toast.tsx";
@@ -8,11 +9,12 @@ import { SignInForm } from "./sign-in-form.tsx";
 
 export default function ReconnectDialog({ slug, onClose }: { slug: string; onClose: () => void }): ReactElement {
   const setup = useVerb("profile.show", { slug });
+  const source = useVerb("sources", {}).data?.sources.find((each) => each.slug === slug);
   function onDone(): void {
     onClose();
     toast(`${slug} is signed in.`);
     // Its rows catch up on what they missed. A table that fails says so itself.
-    call("sync", { slug }).catch(() => undefined);
+    if (source?.tables.some(isMirrored)) call("sync", { slug }).catch(() => undefined);
   }
   return (
     <Modal label={`Reconnect ${slug}`} busy onClose={onClose}>

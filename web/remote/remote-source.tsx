@@ -41,7 +41,8 @@ export function RemoteSource({
 }): ReactElement {
   const { slug, location, tables } = source;
   const shown = useVerb("profile.show", { slug });
-  const setup = shown.data;
+  // A profile that cannot be used says nothing true about the sign-in or the schedule.
+  const setup = shown.data?.problem ? undefined : shown.data;
   const asked = useQueryString().get("tab");
   const tab = Object.keys(TABS).find((key) => key === asked) ?? "tables";
   const unsynced = !source.problem && tables.every(isWaiting);
@@ -51,31 +52,44 @@ export function RemoteSource({
       <dl className="facts remote-facts">
         <dt>State</dt>
         <dd>{unsynced ? <span className="state">Not synced yet</span> : <State state={source.state} />}</dd>
-        <dt>Service</dt>
+        <dt>{source.kind === "postgres" ? "Database" : "Service"}</dt>
         <dd>{remote.title}</dd>
         <dt>Address</dt>
         <dd>
           {setup?.baseUrl ?? location}
+          {setup?.auth && !setup.baseUrl && (
+            <Link href={connectPath(slug, "signin")} className="link">
+              Say where the API is
+            </Link>
+          )}
           {setup?.baseUrl && setup.baseUrl !== location && <p className="small">Described by {location}</p>}
         </dd>
-        <dt>Sign-in</dt>
-        <dd>
-          {setup && signInWords(setup)}
-          <Link
-            href={address(connectPath(slug, "signin"), { change: 1 })}
-            className="link"
-            aria-label="Change the sign-in"
-          >
-            Change
-          </Link>
-        </dd>
-        <dt>Schedule</dt>
-        <dd>
-          {scheduleWords(remote.every)}
-          <Link href={connectPath(slug, "tables")} className="link" aria-label="Change the schedule">
-            Change
-          </Link>
-        </dd>
+        {setup && (
+          <>
+            <dt>Sign-in</dt>
+            <dd>
+              {signInWords(setup)}
+              <Link
+                href={address(connectPath(slug, "signin"), { change: 1 })}
+                className="link"
+                aria-label="Change the sign-in"
+              >
+                Change
+              </Link>
+            </dd>
+          </>
+        )}
+        {setup && tables.some(({ inPlace }) => !inPlace) && (
+          <>
+            <dt>Schedule</dt>
+            <dd>
+              {scheduleWords(remote.every)}
+              <Link href={connectPath(slug, "tables")} className="link" aria-label="Change the schedule">
+                Change
+              </Link>
+            </dd>
+          </>
+        )}
       </dl>
       <SourceProblem source={source} />
       <ImportProgress source={source} />

@@ -7,6 +7,7 @@ import { plainText } from "../../src/lang/formats.ts";
 import { address, tablePath, useQueryString } from "../address.ts";
 import { useVerb } from "../queries.ts";
 import { NoSources } from "../sources/no-sources.tsx";
+import { nothingHeld } from "../sources/readable-tables.ts";
 import { Page } from "../ui/page.tsx";
 import { SearchField } from "../ui/search-field.tsx";
 import { Empty, Loaded, Note } from "../ui/states.tsx";
@@ -19,13 +20,13 @@ const SHOWN = 50;
 export default function SearchPage(): ReactElement {
   const [, navigate] = useLocation();
   const words = useQueryString().get("q")?.trim() ?? "";
-  const noSources = useVerb("sources", {}).data?.sources.length === 0;
+  const sources = useVerb("sources", {}).data?.sources;
   const found = useVerb(
     "search",
     { words, limit: SHOWN },
     { enabled: words !== "", placeholderData: keepPreviousData },
   );
-  if (noSources) {
+  if (sources && nothingHeld(sources)) {
     return (
       <Page title="Search">
         <NoSources to="search" />
@@ -46,7 +47,7 @@ export default function SearchPage(): ReactElement {
         <Empty
           icon="search"
           title="Find a row anywhere"
-          detail="Type a name, a code or a phrase, and press Enter. The text of every source is searched."
+          detail="Type a name, a code or a phrase, and press Enter. The text of every file and synced table is searched."
         />
       ) : (
         <Loaded query={found}>

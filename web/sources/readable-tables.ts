@@ -13,3 +13,7 @@ export const readableTables = (sources: Source[]): ReadableTable[] =>
 /** Mirrored tables first, in an order that a sync does not disturb. */
 export const byName = (a: Table, b: Table): number =>
   Number(!!a.inPlace) - Number(!!b.inPlace) || a.name.localeCompare(b.name, undefined, { numeric: true });
+
+/** There are no sources, or only remote ones of which nothing is mirrored. */
+export const nothingHeld = (sources: Source[]): boolean =>
+  sources.every(({ remote, tables }) => remote && !tables.some(isMirrored));

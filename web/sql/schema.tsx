@@ -1,6 +1,8 @@
 import type { ReactElement } from "react";
+import { Link } from "wouter";
 import type { Source } from "../../src/contract/source.ts";
-import { readableTables } from "../sources/readable-tables.ts";
+import { connectPath } from "../address.ts";
+import { isMirrored, readableTables } from "../sources/readable-tables.ts";
 import { Icon } from "../ui/icon.tsx";
 import { selectAll, sqlName, sqlTable } from "./names.ts";
 
@@ -39,6 +41,16 @@ export function Schema({ sources, blank, onInsert }: Props): ReactElement {
           ))}
         </details>
       ))}
+      {sources
+        .filter(({ remote, tables }) => remote && !(tables.length > 0 && tables.every(isMirrored)))
+        .map(({ slug }) => (
+          <p key={slug} className="small">
+            <Link className="link" href={connectPath(slug, "tables")}>
+              Mirror tables of {slug}
+            </Link>{" "}
+            to query them here.
+          </p>
+        ))}
     </aside>
   );
 }

@@ -7,6 +7,7 @@ import { Args, type ReadResult } from "../../src/contract/read.ts";
 import { plainText } from "../../src/lang/formats.ts";
 import { address, parseJson, useQueryString } from "../address.ts";
 import { useVerb } from "../queries.ts";
+import { ReconnectButton } from "../remote/reconnect.tsx";
 import { State } from "../sources/freshness.tsx";
 import { readableTables } from "../sources/readable-tables.ts";
 import { ResultTable } from "../surface/result-table.tsx";
@@ -150,8 +151,12 @@ function Provenance({ result: { joins = [], notes = [], sources } }: { result: R
   return (
     <>
       {sources.map(
-        ({ source, table, cause }) =>
-          cause && <Note key={`${source}.${table}`} tone="warn" title={`${source}.${table}: ${cause}`} />,
+        ({ source, table, state, cause }) =>
+          cause && (
+            <Note key={`${source}.${table}`} tone="warn" title={`${source}.${table}: ${cause}`}>
+              {state === "auth_expired" && <ReconnectButton slug={source} className="button compact" />}
+            </Note>
+          ),
       )}
       {[...new Set(joins.map(({ sentence }) => sentence))].map((sentence) => (
         <p key={sentence} className="small">

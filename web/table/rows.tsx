@@ -72,8 +72,9 @@ export function Rows({ slug, table }: { slug: string; table: Table }): ReactElem
   // The count follows the rows on screen, which for a moment are the previous page's.
   const shown = read.data;
   const first = Number(shown?.binding?.args.offset ?? 0);
+  const live = shown?.served === "live";
   const estimate = table.inPlace && filters.length === 0 && table.rows > first + PAGE_ROWS;
-  const total = filters.length === 0 && !table.inPlace ? table.rows : shown?.total;
+  const total = filters.length === 0 && !live ? table.rows : shown?.total;
   return (
     <>
       <div className="table-tools">
@@ -82,6 +83,17 @@ export function Rows({ slug, table }: { slug: string; table: Table }): ReactElem
         </div>
         {shown && shown.rows.length > 0 && (
           <div className="row-facts">
+            {live && (
+              <button
+                type="button"
+                className="button quiet compact"
+                title="These rows came live from the source. Read them again."
+                aria-busy={read.isFetching}
+                onClick={() => read.refetch()}
+              >
+                <Icon name="sync" /> Live
+              </button>
+            )}
             <span role="status">
               {number(first + 1)}–{number(first + shown.rows.length)} of{" "}
               {typeof total === "number" ? number(total) : estimate ? `about ${number(table.rows)}` : "more"}
@@ -99,7 +111,7 @@ export function Rows({ slug, table }: { slug: string; table: Table }): ReactElem
               type="button"
               className="button quiet compact"
               aria-label="Next page"
-              disabled={!shown.truncated}
+              disabled={typeof total === "number" ? first + shown.rows.length >= total : !shown.truncated}
               onClick={() => show({ page: page + 1 })}
             >
               <Icon name="right" />
