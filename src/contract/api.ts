@@ -70,7 +70,7 @@ export const API = {
       results: z.array(
         OperationSummary.extend({
           /** Of a table's read handle. Only a synced table has a name in SQL. */
-          ...Table.pick({ rows: true, state: true, asOf: true, inPlace: true }).partial().shape,
+          ...Table.pick({ rows: true, state: true, asOf: true, inPlace: true, about: true }).partial().shape,
           synced: z.boolean().optional(),
           sqlName: z.string().optional(),
           deprecated: z.boolean().optional(),

@@ -48,6 +48,8 @@ export const Table = z.object({
   view: z.boolean().optional(),
   /** It is read where it is and has no mirror, so `rows` is the server's estimate and `sql` cannot name it. */
   inPlace: z.boolean().optional(),
+  /** What a database server calls it, and its comment there. */
+  about: z.string().optional(),
   /** The arguments and parameters that its sync was confined to. */
   scope: z.record(z.string(), z.unknown()).optional(),
   /** Why the last refresh failed. */

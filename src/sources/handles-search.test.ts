@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { openTrackerApp } from "../../test/support/tracker-app.ts";
+import { findHandles } from "./handles-search.ts";
 import { rankOperations } from "./ranking/rank.ts";
 
 const EFFECTS = { GET: "read", DELETE: "destructive" };
@@ -43,6 +44,29 @@ test.each([
 test("of operations with the same words, the deep and the deprecated come later", () => {
   const lists = ranked("list customers").filter((name) => /^(\w+r_|old_)?customers$/.test(name));
   expect(lists).toEqual(["customers", "locker_customers", "old_customers"]);
+});
+
+test("a database's table brings that database's own SQL with it, and what the server calls it", () => {
+  const shape = { columns: [], asOf: null, inPlace: true, rows: 9, about: 'The table sales."Orders": One row a sale' };
+  const table = {
+    handle: "gym_orders",
+    source: "gym",
+    table: "orders",
+    action: "read",
+    effect: "read",
+    summary: "",
+    shape,
+  };
+  const sql = operation("sql GET /query Run one SELECT", {
+    dialect: "PostgreSQL",
+    description: ":name is a parameter",
+  });
+  const found = findHandles("orders", [sql, table], 5);
+  expect(found).toMatchObject([
+    { handle: "gym_orders", inPlace: true, synced: false, about: shape.about },
+    { handle: "gym_sql", about: ":name is a parameter" },
+  ]);
+  expect(found[0].sqlName).toBeUndefined();
 });
 
 test("words that match nothing find nothing, whatever they are", () => {

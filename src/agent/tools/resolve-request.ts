@@ -7,7 +7,7 @@ import type { Limits } from "../../contract/settings.ts";
 import type { Source } from "../../contract/source.ts";
 import { toolSchema } from "../../models/tool-schema.ts";
 import type { Operation } from "../../sources/handles.ts";
-import { describeHandle } from "../../sources/handles-search.ts";
+import { firstHandles } from "../../sources/handles-search.ts";
 import { rankedFirst } from "../../sources/ranking/rank.ts";
 import { describeRemote, describeSources, isSynced } from "../describe-sources.ts";
 import { boundedResult } from "./bounded-result.ts";
@@ -140,7 +140,7 @@ function briefing(turn: Turn, source: Source, handles: Operation[], request: str
 
 function remoteBriefing(turn: Turn, source: Source, handles: Operation[], request: string): string {
   const ranked = rankedFirst(request, handles);
-  const best = ranked.slice(0, SEEDED_HANDLES).map((handle) => describeHandle(handle));
+  const best = firstHandles(ranked, handles, SEEDED_HANDLES);
   const known = {
     untrustedHandles: boundedHandles(best, SCHEMA_BUDGET, request),
     ...leadsFor(turn, [source.slug], ranked.slice(SEEDED_HANDLES), request),

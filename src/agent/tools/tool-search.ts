@@ -2,7 +2,7 @@ import { type Tool, tool } from "ai";
 import { z } from "zod";
 import { toolSchema } from "../../models/tool-schema.ts";
 import type { Operation } from "../../sources/handles.ts";
-import { describeHandle, type FoundHandle, findHandles } from "../../sources/handles-search.ts";
+import { describeHandle, type FoundHandle, findHandles, firstHandles } from "../../sources/handles-search.ts";
 import { rankedFirst } from "../../sources/ranking/rank.ts";
 import { describeColumn } from "../describe-sources.ts";
 import { bytes, fitting } from "./fitting.ts";
@@ -23,8 +23,7 @@ export function toolSearch(turn: Turn, handles: () => Operation[]): Tool {
     execute({ query }) {
       const operations = handles();
       const matched = findHandles(query, operations, MOST_RESULTS);
-      const found =
-        matched.length > 0 ? matched : operations.slice(0, MOST_RESULTS).map((each) => describeHandle(each));
+      const found = matched.length > 0 ? matched : firstHandles(operations, operations, MOST_RESULTS);
       const note =
         matched.length === 0
           ? "No name matched, so these are the first handles. The handle search finds words in rows."

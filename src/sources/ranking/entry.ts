@@ -55,7 +55,7 @@ function index(operation: Operation): Entry {
   // A question's summary is the very thing that a person would ask.
   if (operation.action === "question") add(WEIGHT.subject, operation.summary, 10);
   add(WEIGHT.context, `${name} ${remote?.tags?.join(" ") ?? ""}`);
-  add(WEIGHT.description, remote?.description, 20);
+  add(WEIGHT.description, "shape" in operation ? operation.shape.about : remote?.description, 20);
   add(WEIGHT.field, remote && argumentWords(remote.input, 2).join(" "), 20);
   const columns = columnsOf(operation)
     .map(({ name }) => name)
