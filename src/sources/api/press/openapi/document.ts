@@ -3,9 +3,11 @@ import { unescape as percentDecoded } from "node:querystring";
 /** An object of the description. Nothing about it is trusted: any member may be missing or of the wrong type. */
 export type Node = Record<string, unknown>;
 
+const NOTHING: Node = Object.freeze({});
+
 export const isNode = (value: unknown): value is Node =>
   typeof value === "object" && value !== null && !Array.isArray(value);
-export const nodeOf = (value: unknown): Node => (isNode(value) ? value : {});
+export const nodeOf = (value: unknown): Node => (isNode(value) ? value : NOTHING);
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 export const textOf = (value: unknown): string => (typeof value === "string" ? value : "");
 export const textsOf = (value: unknown): string[] => listOf(value).filter((item) => typeof item === "string");
@@ -26,11 +28,12 @@ export class Document {
 
   /** Undefined when the reference is broken or leads to another document, which is never opened. */
   target(ref: string): unknown {
-    if (!this.#targets.has(ref)) {
-      const steps = ref.startsWith("#/") ? ref.slice(2).split("/") : undefined;
-      this.#targets.set(ref, steps?.reduce(stepInto, this.root));
+    let target = this.#targets.get(ref);
+    if (target === undefined && ref.startsWith("#/")) {
+      target = ref.slice(2).split("/").reduce(stepInto, this.root);
+      this.#targets.set(ref, target);
     }
-    return this.#targets.get(ref);
+    return target;
   }
 
   /** The object that `value` is or refers to. Empty when there is none. */
@@ -42,6 +45,6 @@ export class Document {
 }
 
 function stepInto(value: unknown, step: string): unknown {
-  const key = percentDecoded(step).replaceAll("~1", "/").replaceAll("~0", "~");
+  const key = /[%~]/.test(step) ? percentDecoded(step).replaceAll("~1", "/").replaceAll("~0", "~") : step;
   return typeof value === "object" && value !== null && Object.hasOwn(value, key) ? (value as Node)[key] : undefined;
 }

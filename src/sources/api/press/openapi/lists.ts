@@ -2,7 +2,7 @@ import type { Path } from "../../../../contract/profile.ts";
 import { textOf } from "./document.ts";
 import { type Draft, isSlot, routeAbove } from "./operations.ts";
 import type { Input } from "./request.ts";
-import { nounOf, wordsOf } from "./words.ts";
+import { byName, nounOf, wordsOf } from "./words.ts";
 
 /** A list on its way to being a table. */
 export type List = Draft & {
@@ -29,14 +29,14 @@ const MANY_OWNED = 5;
 const SAYS_ID = /\b(ID|identifier)\b/;
 
 export const isProcedure = ({ operation, segments }: Draft): boolean =>
-  segments.length > 1 && operation.path.endsWith(segments.slice(-2).join("."));
+  operation.path.includes(".") && segments.length > 1 && operation.path.endsWith(segments.slice(-2).join("."));
 
 export const sameRows = ({ answer: a }: Draft, { answer: b }: Draft): boolean =>
   a.row.fields().size > 0 && a.row.fields() === b.row.fields();
 
 /** The segments that say something, which `api`, `v2` and `search` do not. */
-export const telling = (names: string[]): string[] =>
-  names.filter((name) => !/^(api|rest|v?\d.*)$/i.test(name) && !VERB.test(name));
+export const telling = (names: string[]): string[] => names.filter(tells);
+const tells = byName((name) => !/^(api|rest|v?\d.*)$/i.test(name) && !VERB.test(name));
 
 export function listsOf(drafts: Draft[]): List[] {
   // Beside `/users/{name}`, a plain `/user` is the caller.
@@ -79,8 +79,7 @@ function listFrom(draft: Draft, hasUsers: boolean): List {
   const isSelf = (segment: string, at: number): boolean =>
     (SELF.test(segment) || (hasUsers && segment === "user")) && !isSlot(segments[at + 1] ?? "{}");
 
-  return {
-    ...draft,
+  return Object.assign(draft, {
     names,
     nouns: [...new Set([subject, answer.at.at(-1) ?? "", answer.row.name ?? ""].map(nounOf))].filter(isThing),
     needs,
@@ -90,7 +89,7 @@ function listFrom(draft: Draft, hasUsers: boolean): List {
       [...names, ...(operation.tags ?? [])].some((name) => /^(admin|public|internal)$/i.test(name)) ||
       (needs.length === 0 && SAYS_NEEDS_FILTER.test(textOf(node.description))),
     itemRoutes: new Set([`${route}/{}`]),
-  };
+  });
 }
 
 const isThing = (noun: string, at: number): boolean =>

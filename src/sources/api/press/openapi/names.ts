@@ -1,7 +1,10 @@
-import { nameTable, numbered, snakeCase } from "../../../../mirror/names.ts";
+import { nameTable, numbered, plainTableName, snakeCase } from "../../../../mirror/names.ts";
 import { textOf } from "./document.ts";
 import type { List } from "./lists.ts";
 import { type Draft, isSlot } from "./operations.ts";
+import { byName } from "./words.ts";
+
+const plainName = byName(plainTableName);
 
 /** A table's read handle is its name, so operations and tables draw on the same names. A table's plain name wins. */
 export function nameAll(drafts: Draft[], lists: List[]): Map<List, string> {
@@ -15,7 +18,7 @@ export function nameAll(drafts: Draft[], lists: List[]): Map<List, string> {
   // Every plain name is given out before any longer one, which could be another list's own.
   for (const plain of [true, false]) {
     for (const list of lists.filter((each) => !tables.has(each))) {
-      const own = nameTable(list.names, () => false);
+      const own = plainName(list.names.at(-1) ?? "");
       if (plain && taken.has(own)) continue;
       const name = plain ? own : nameTable(list.names, isSpoken);
       taken.add(name);

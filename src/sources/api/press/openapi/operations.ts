@@ -40,17 +40,20 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
   const shapeOf = shapeReader(document);
   const requestOf = requestReader(document, shapeOf, keys);
 
-  function draft(key: string, item: Node, method: string, node: Node): Draft {
-    const { path, queried } = splitRoute(key);
-    const declared = [...queried, ...listOf(item.parameters), ...listOf(node.parameters)];
-    const request = requestOf(method, path, declared, node.requestBody);
+  function draft(
+    { key, path, slots, segments, route, shared }: Address,
+    item: Node,
+    method: string,
+    node: Node,
+  ): Draft {
+    const declared = shared.concat(listOf(node.parameters));
+    const request = requestOf(method, slots, declared, node.requestBody);
     const { inputs, credentials, parameters, body, idempotencyHeader } = request;
     const operationId = textOf(node.operationId);
     const title = plainText(textOf(node.summary), SUMMARY);
     const text = plainText(textOf(node.description), DESCRIPTION);
     const summary = title || plainText(text.replace(/(?<=\.) (?=[A-Z]).*/, ""), SUMMARY);
 
-    const segments = segmentsOf(path);
     const subject = subjectOf(method, segments, operationId, summary, inputs);
     const responses = nodeOf(node.responses);
     const answer = answerOf(document, shapeOf, responses, subject);
@@ -80,7 +83,7 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
       operation,
       node,
       servers: node.servers ?? item.servers,
-      route: routeOf(segments),
+      route,
       inputs,
       credentials,
       answer,
@@ -90,11 +93,12 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
   }
 
   const drafts: Draft[] = [];
-  for (const [route, value] of Object.entries(nodeOf(document.root.paths))) {
-    const item = route.startsWith("x-") ? {} : document.follow(value);
-    for (const method of Object.keys(item).filter((key) => METHODS.test(key))) {
+  for (const [key, value] of Object.entries(nodeOf(document.root.paths))) {
+    const item = key.startsWith("x-") ? {} : document.follow(value);
+    const address = addressOf(key, item);
+    for (const method of Object.keys(item).filter((name) => METHODS.test(name))) {
       const node = item[method];
-      if (isNode(node)) drafts.push(draft(route, item, method.toUpperCase(), node));
+      if (isNode(node)) drafts.push(draft(address, item, method.toUpperCase(), node));
     }
   }
   planWalks(drafts.filter(({ lists }) => lists));
@@ -109,9 +113,28 @@ function subjectOf(method: string, segments: string[], operationId: string, summ
   const noun = wordsOf(thing).at(-1) ?? "";
   const takesPages = inputs.some((input) => input.in !== "path" && choosesPage(input.word));
   const one = GIVES_ONE.test(last);
-  const seemsPlural = method === "GET" && ((thing === last && isPlural(noun)) || /^(list|search)/i.test(summary));
-  const many = !one && (takesPages || seemsPlural || GIVES_MANY.test(last) || GIVES_MANY.test(words[0] ?? ""));
-  return { nouns: [thing, noun, words.slice(1).join("")], many, one, takesPages };
+  const plural = method === "GET" && thing === last && isPlural(noun);
+  const saysMany =
+    GIVES_MANY.test(last) || GIVES_MANY.test(words[0] ?? "") || (method === "GET" && /^(list|search)/i.test(summary));
+  const many = !one && (takesPages || plural || saysMany);
+  return { nouns: [thing, noun, words.slice(1).join("")], many, one, plural, takesPages };
+}
+
+/** What the operations at one key of `paths` have in common. `shared` are the parameters that they all take. */
+type Address = Pick<Draft, "segments" | "route"> & { key: string; path: string; slots: string[]; shared: unknown[] };
+
+function addressOf(key: string, item: Node): Address {
+  const { path, queried } = splitRoute(key);
+  const segments = segmentsOf(path);
+  const slots = [...new Set(path.match(/(?<=\{)[^{}]+(?=\})/g))];
+  return {
+    key,
+    path,
+    slots,
+    segments,
+    route: routeOf(segments),
+    shared: listOf(queried).concat(listOf(item.parameters)),
+  };
 }
 
 /** A fragment only tells two operations at one address apart. A slot in a query string is a query parameter. */
@@ -127,8 +150,12 @@ function splitRoute(route: string): { path: string; queried: Node[] } {
 }
 
 function segmentsOf(path: string): string[] {
+  if (!/[?.:]/.test(path)) return path.split("/").filter(Boolean);
   const address = path.replace(/\?.*/, "").replace(/\.(json|csv|xml|php|aspx?|\{\w+\})\/?$/i, "");
-  const segments = address.split(/\/|(?<=\}):|:(?=\w+$)/).filter(Boolean);
+  const segments = address
+    .replace(/:(?=\w+$)/, "/")
+    .split("/")
+    .filter(Boolean);
   const last = segments.at(-1) ?? "";
   return /^[a-z]\w+(\.[a-z]\w{2,})+$/i.test(last) ? [...segments.slice(0, -1), ...last.split(".")] : segments;
 }

@@ -2,7 +2,7 @@ import type { Paging, Path } from "../../../../contract/profile.ts";
 import type { Answer, Signal } from "./reply.ts";
 import type { Input } from "./request.ts";
 import { is } from "./shapes.ts";
-import { bare } from "./words.ts";
+import { bare, byName } from "./words.ts";
 
 const SIZE =
   /^(perpage|page(size|limit|len|length)|limit|max(results?|items|records|count|pagesize|entries|rows)|(items|results|records|hits)perpage|top|take|first|size|count|rows|max|num|length)$/;
@@ -23,7 +23,7 @@ const USUAL_SIZE = 100;
 const LARGEST_SIZE = 1_000;
 
 /** Whether an argument with this bare name looks as if it chooses a page. */
-export const choosesPage = (word: string): boolean => [CURSOR, LAST_ID, OFFSET, PAGE].some((name) => name.test(word));
+export const choosesPage = byName((word) => [CURSOR, LAST_ID, OFFSET, PAGE].some((name) => name.test(word)));
 export const setsPageSize = (word: string): boolean => SIZE.test(word);
 
 /**
@@ -40,7 +40,7 @@ export function pagingOf(
   const control = (name: RegExp): Input | undefined => controls.find(({ word }) => name.test(word));
   // As in `searchCriteria[currentPage]`.
   const nested = (pattern: RegExp): Input | undefined =>
-    control(pattern) ?? controls.find(({ name }) => pattern.test(bare(/[.[]([^.[]+)$/.exec(name)?.[1] ?? "")));
+    control(pattern) ?? controls.find(({ name }) => pattern.test(tailOf(name)));
   const signal = (name: RegExp): Signal | undefined => signals.find(({ inFull }) => name.test(inFull));
   const texts = signals.filter(({ shape }) => shape.types.length === 0 || is(shape, "string"));
   const next = texts.find(({ word }) => /^next(page)?$/.test(word));
@@ -94,6 +94,7 @@ export function pagingOf(
   return { type: "cursor", param: cursor.name, ...(at && { at }), ...base };
 }
 
+const tailOf = byName((name) => bare(/[.[]([^.[]+)$/.exec(name)?.[1] ?? ""));
 const isTime = (format = ""): boolean => /date|time/.test(format);
 const isAfterId = ({ word, description }: Input): boolean =>
   /^(after|since)$/.test(word) && /\bID\b/i.test(description);

@@ -21,7 +21,8 @@ export function linkParents(lists: List[]): void {
         (each.aside ? 0 : 8) +
         (each === direct ? 4 : 0) +
         (nouns.includes(each.nouns[0] ?? "") ? 2 : 0) +
-        (each.mine ? 1 : 0);
+        (each.mine ? 1 : 0) +
+        (nouns.includes(nounOf(each.answer.row.name ?? "")) ? 0.5 : 0);
       // A list right above this one is its parent, even if that has yet to find its own.
       const sure = direct && !direct.aside;
       (sure ? [direct] : (direct ? [direct] : []).concat(...nouns.map((noun) => byNoun.get(noun) ?? [])))

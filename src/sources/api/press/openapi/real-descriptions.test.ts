@@ -33,6 +33,7 @@ test.each([
   ["stripe.com", "GET /v1/charges/search", "data", "id", { type: "cursor", param: "page", at: "next_page", total: "total_count" }],
   ["slack.com", "GET /users.list", "members", "id", { type: "cursor", param: "cursor", at: "response_metadata.next_cursor" }],
   ["slack.com", "GET /conversations.history", "messages", "ts", { type: "cursor", at: "response_metadata.next_cursor", more: "has_more" }],
+  ["gitlab.com", "GET /v3/projects/{id}/issues", undefined, "id", { type: "page", param: "page" }],
   ["asana.com", "GET /projects", "data", "gid", { type: "cursor", param: "offset", ...size("limit", 100) }],
   ["atlassian.com/jira", "GET /rest/api/3/search", "issues", "id", { type: "offset", param: "startAt", total: "total" }],
   ["atlassian.com/jira", "POST /rest/api/3/search", "issues", "id", { type: "offset", param: "body.startAt", ...size("body.maxResults", 100) }],

@@ -10,7 +10,7 @@ import { bare, nounOf, wordSet } from "./words.ts";
 export type Answer = { reply: Reply; whole: Shape; list: Shape; row: Shape; at: string[]; headers: string[] };
 
 /** `nouns` are what the operation is about, by its path first. `many` and `one` say what its path or its name suggests, if anything. */
-export type Subject = { nouns: string[]; many: boolean; one: boolean; takesPages: boolean };
+export type Subject = { nouns: string[]; many: boolean; one: boolean; plural: boolean; takesPages: boolean };
 
 const HOLDERS = wordSet(`items data results result value values records entries list elements rows edges nodes content
   hits resources objects collection docs documents entities response payload embedded member item`);
@@ -19,17 +19,16 @@ const PAGING =
   /^(odata)?(next|prev)|^(has|is)(more|next|last|truncated)|^pag(e|es|ing|ination)($|info|size|count|number|token)|cursor|^total($|count|results|records|items|size|entries|elements|pages|hits)|^(resultcount|numfound|perpage|offset|startat|marker|continuationtoken)$/;
 const ABOUT_REPLY =
   /^(ok|success|status|statuscode|code|message|msg|kind|etag|object|url|uri|href|self|count|limit|size|start|end|took|version|apiversion|copyright|timestamp|request(id)?|responsemetadata|odata.*|.*pageur[il])$/;
+const OTHER_MEDIA = [/^text\/csv/];
 const MOST_WRAPPERS = 3;
 
 export const pathOf = (steps: string[]): Path =>
   steps.some((step) => step === "" || /[.[]/.test(step)) ? steps : steps.join(".");
 
 export function answerOf(document: Document, shapeOf: (schema: unknown) => Shape, responses: Node, subject: Subject) {
-  const statuses = Object.keys(responses).filter((status) => /^2/.test(status));
-  const successes = (statuses.length > 0 ? statuses : ["default"]).map((status) => document.follow(responses[status]));
-  const response = successes.find((each) => Object.keys(nodeOf(each.content)).length > 0) ?? successes[0] ?? {};
+  const { response, empty } = successOf(document, responses);
   const content = nodeOf(response.content);
-  const type = chooseMedia(content, [/^text\/csv/]);
+  const type = chooseMedia(content, OTHER_MEDIA);
   const headers = Object.keys(nodeOf(response.headers));
   const plain = (reply: Omit<Reply, "columns">): Answer => ({
     reply: { ...reply, columns: [] },
@@ -39,7 +38,7 @@ export function answerOf(document: Document, shapeOf: (schema: unknown) => Shape
     at: [],
     headers,
   });
-  if (type === undefined) return plain({ shape: statuses.join() === "204" ? "none" : "unknown" });
+  if (type === undefined) return plain({ shape: empty ? "none" : "unknown" });
   if (!isJson(type)) return plain({ shape: /^text\/csv/.test(type) ? "list" : "unknown", mediaType: type });
 
   const mediaType = /^application\/json\s*(;|$)|\*/i.test(type) ? undefined : type;
@@ -52,15 +51,26 @@ export function answerOf(document: Document, shapeOf: (schema: unknown) => Shape
   if (isVague(whole)) return plain({ shape: "unknown", mediaType });
 
   const { at, found } = unwrap(whole, subject, []);
-  const many = found.types[0] === "array" || (is(found, "array") && subject.many);
-  const item = many ? found.items() : found;
+  const isArray = found.types[0] === "array" || (is(found, "array") && subject.many);
+  // Some generators describe a list by the schema of one row.
+  const many = isArray || (subject.plural && subject.takesPages && hasId(found.fields()));
+  const item = isArray ? found.items() : found;
   const node = many && !item.fields().has("id") && item.fields().size < 3 ? item.fields().get("node") : undefined;
   const row = node ?? item;
   const reply: Reply = { shape: many ? "list" : "object", mediaType, columns: columnsOf(row) };
   if (at.length > 0) reply.rowsAt = pathOf(at);
   if (node) reply.itemAt = "node";
-  reply.key = keyOf(row, [at.at(-1) ?? "", subject.nouns[0] ?? ""]);
-  return { reply, whole, list: many ? found : ANY, row, at, headers };
+  if (many) reply.key = keyOf(row, [at.at(-1) ?? "", subject.nouns[0] ?? ""]);
+  return { reply, whole, list: isArray ? found : ANY, row, at, headers };
+}
+
+/** The response that says most about success. `empty` when the only one is 204 No Content. */
+function successOf(document: Document, responses: Node): { response: Node; empty: boolean } {
+  const usual = document.follow(responses[200]);
+  if (usual.content) return { response: usual, empty: false };
+  const statuses = Object.keys(responses).filter((status) => status.startsWith("2"));
+  const successes = (statuses.length > 0 ? statuses : ["default"]).map((status) => document.follow(responses[status]));
+  return { response: successes.find((each) => each.content) ?? successes[0] ?? {}, empty: statuses.join() === "204" };
 }
 
 const isVague = (shape: Shape): boolean => !is(shape, "array") && shape.fields().size === 0;
@@ -69,7 +79,9 @@ const isVague = (shape: Shape): boolean => !is(shape, "array") && shape.fields()
 function unwrap(shape: Shape, subject: Subject, at: string[]): { at: string[]; found: Shape } {
   const here = { at, found: shape };
   if (is(shape, "array") || at.length >= MOST_WRAPPERS || (!subject.many && hasId(shape.fields()))) return here;
-  const fields = Array.from(shape.fields(), ([name, field]) => ({ name, word: bare(name), field }));
+  const fields: { name: string; word: string; field: Shape }[] = [];
+  shape.fields().forEach((field, name) => void fields.push({ name, word: bare(name), field }));
+  if (fields.every(({ field }) => isScalar(field))) return here;
   const about = new Set(subject.nouns.map(nounOf));
   // A bare `total` may be an order's.
   const paged = fields.some(({ word }) => PAGING.test(word) && (subject.many || word !== "total"));

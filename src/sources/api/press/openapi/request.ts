@@ -63,9 +63,9 @@ export function chooseMedia(content: Node, others: RegExp[]): string | undefined
 export function requestReader(document: Document, shapeOf: (schema: unknown) => Shape, keys: ReadonlySet<string>) {
   const version = textOf(nodeOf(document.root.info).version);
 
-  const read = remembered((node: Node): { parameter: Parameter; input: Input; role: Role } => {
+  const read = remembered((node: Node): Declared => {
     const name = textOf(node.name);
-    const content = Object.values(nodeOf(node.content))[0];
+    const content = node.content && Object.values(nodeOf(node.content))[0];
     const shape = shapeOf(node.schema ?? nodeOf(content).schema ?? (node.type ? node : undefined));
     const description = textOf(node.description) || shape.description;
     const parameter: Parameter = {
@@ -84,8 +84,9 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
     if (node.in === "path" && holdsSlashes(node, description)) parameter.reserved = true;
     const needed = parameter.required === true && parameter.fallback === undefined;
     const input: Input = { name, word, in: parameter.in, shape, description, needed };
-    const isKey = keys.has(`${node.in} ${name.toLowerCase()}`) || isCredential(input);
-    return { parameter, input, role: isKey ? "credential" : roleOf(parameter, word) };
+    const place = `${node.in} ${node.in === "header" ? name.toLowerCase() : name}`;
+    const isKey = keys.has(place.toLowerCase()) || isCredential(input);
+    return { parameter, input, place, role: isKey ? "credential" : roleOf(parameter, word) };
   });
 
   function bodyOf(declared: Node): { body: Body; inputs: Input[] } | undefined {
@@ -106,15 +107,12 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
     return { body, inputs: inputsOf(shape) };
   }
 
-  return (method: string, path: string, declared: unknown[], requestBody: unknown): Request => {
+  return (method: string, slots: string[], declared: unknown[], requestBody: unknown): Request => {
     const sent = method === "GET" || method === "HEAD" ? undefined : bodyOf(document.follow(requestBody));
     const request: Request = { parameters: [], body: sent?.body, inputs: [], credentials: [] };
     const taken = new Set(sent ? ["body"] : []);
-    for (const node of settle(
-      path,
-      declared.map((each) => document.follow(each)),
-    )) {
-      const { parameter, input, role } = read(node);
+    const nodes = declared.map((each) => document.follow(each)).filter(isParameter);
+    for (const { parameter, input, role } of settle(slots, nodes.map(read), (name) => read({ name, in: "path" }))) {
       const { name } = input;
       if (role === "credential" && input.in !== "cookie") request.credentials.push(schemeOf(input));
       else if (role === "idempotency") request.idempotencyHeader = name;
@@ -130,23 +128,19 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
   };
 }
 
-/** The path's parameters in its own order, declared or not, then the others. A later declaration replaces an earlier. */
-function settle(path: string, nodes: Node[]): Node[] {
-  const settled = new Map<string, Node>();
-  for (const slot of path.match(/\{[^{}]+\}/g) ?? []) {
-    const name = slot.slice(1, -1);
-    settled.set(`path ${name}`, { name, in: "path" });
-  }
-  for (const node of nodes) {
-    const name = textOf(node.name);
-    if (!name || !PLACES.includes(node.in)) continue;
-    const place = `${node.in} ${node.in === "header" ? name.toLowerCase() : name}`;
-    if (node.in !== "path" || settled.has(place)) settled.set(place, node);
-  }
-  return [...settled.values()];
+/** A later declaration replaces an earlier. The path's slots are parameters whether they are declared or not. */
+function settle(slots: string[], declared: Declared[], undeclared: (name: string) => Declared): Declared[] {
+  const last = declared.filter(({ place }, at) => declared.findLastIndex((each) => each.place === place) === at);
+  const filling = (slot: string): Declared =>
+    last.find(({ input }) => input.in === "path" && input.name === slot) ?? undeclared(slot);
+  return slots.map(filling).concat(last.filter(({ input }) => input.in !== "path"));
 }
 
+/** `place` is where it is sent and its name there, as `query token`. */
+type Declared = { parameter: Parameter; input: Input; place: string; role: Role };
 type Role = "argument" | "credential" | "idempotency" | "noise";
+
+const isParameter = (node: Node): boolean => textOf(node.name) !== "" && PLACES.includes(node.in);
 
 function roleOf(parameter: Parameter, word: string): Role {
   if (parameter.in !== "header") return !parameter.required && BOILERPLATE.has(word) ? "noise" : "argument";

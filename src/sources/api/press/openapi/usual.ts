@@ -6,7 +6,9 @@ import { nounOf, wordSet, wordsOf } from "./words.ts";
 /** In operations. */
 const SMALL_API = 30;
 const LARGE_API = 100;
+/** In tables. */
 const MOST_USUAL = 12;
+const FEWEST_USUAL = 5;
 const PEOPLE = wordSet("user member person follower following");
 /** How an account is set up, as against what it holds. */
 const PLUMBING = wordSet(`setting config configuration preference key secret token credential password hook webhook
@@ -34,7 +36,10 @@ const isEveryday = remembered(({ aside, needs, parent, names, answer, operation 
 /** Likeliest first. A thing matters by how many operations are about it, and how many other rows point at it. */
 export function rankLists(lists: List[], drafts: Draft[]): List[] {
   const [under, mentions] = [new Map<string, number>(), new Map<string, number>()];
-  for (const draft of drafts) for (let { route } = draft; route; route = routeAbove(route)) count(under, route);
+  const at = new Map<string, number>();
+  for (const { route } of drafts) count(at, route);
+  for (const [own, operations] of at)
+    for (let route = own; route; route = routeAbove(route)) count(under, route, operations);
   for (const fields of new Set(lists.map(({ answer }) => answer.row.fields()))) {
     for (const name of fields.keys()) count(mentions, name);
   }
@@ -75,24 +80,39 @@ export function chooseUsual(ranked: List[], operations: number): Set<List> {
     return new Set(reachable.filter(({ operation }) => !operation.deprecated).flatMap(lineOf));
 
   const usual = new Set<List>();
-  // Where there is much to choose from, a walk for each row of another list has to be worth its requests.
-  const parents = new Set(ranked.map(({ parent }) => parent?.list));
-  const isWorthIt = (list: List): boolean => {
-    const { parent, operation, nouns } = list;
-    if (!parent || parent.list.parent) return !parent;
-    return parents.has(list) || operation.incremental !== undefined || nouns.some((noun) => THINGS.has(noun));
+  const take = (lists: List[], most: number): void => {
+    for (const list of lists) {
+      const added = lineOf(list).filter((each) => !usual.has(each));
+      const repeats = added.some((each) =>
+        [...usual].some((other) => sameRows(each, other) || each.nouns[0] === other.nouns[0]),
+      );
+      if (!repeats && usual.size + added.length <= most) for (const each of added) usual.add(each);
+    }
   };
-  const everyday = reachable.filter((list) => isEveryday(list) && (operations <= LARGE_API || isWorthIt(list)));
-  for (const list of everyday.length > 0 ? everyday : reachable.filter(({ parent }) => !parent)) {
-    const added = lineOf(list).filter((each) => !usual.has(each));
-    const repeats = added.some((each) =>
-      [...usual].some((other) => sameRows(each, other) || each.nouns[0] === other.nouns[0]),
-    );
-    if (!repeats && usual.size + added.length <= MOST_USUAL) for (const each of added) usual.add(each);
-  }
+  const everyday = reachable.filter(isEveryday);
+  take(operations <= LARGE_API ? everyday : coreOf(everyday, ranked), MOST_USUAL);
+  take(
+    (everyday.length > 0 ? everyday : reachable).filter(({ parent }) => !parent),
+    FEWEST_USUAL,
+  );
   return usual;
 }
 
-function count(counts: Map<string, number>, item: string): void {
-  counts.set(item, (counts.get(item) ?? 0) + 1);
+/** Where there is much to choose from, a list needs a reason, and none is walked for each row of a child. */
+function coreOf(everyday: List[], all: List[]): List[] {
+  const children = new Map<List, number>();
+  for (const { parent } of all) if (parent) count(children, parent.list);
+  return everyday.filter((list) => {
+    const { parent, operation, names, nouns, route } = list;
+    const [noun = ""] = nouns;
+    if (operation.incremental) return !parent?.list.parent;
+    // One such as `/repos/{repo}/actions/tasks` is in a section of its own, which a parent may not have.
+    if (parent && (parent.list.parent || (route.includes("{}") && !routeAbove(route).endsWith("{}")))) return false;
+    const isHub = (children.get(list) ?? 0) > 1 && !LOGS.has(noun);
+    return isHub || noun === "user" || nouns.some((each) => THINGS.has(each)) || isAbout(names.at(-1) ?? "", THINGS);
+  });
+}
+
+function count<T>(counts: Map<T, number>, item: T, times = 1): void {
+  counts.set(item, (counts.get(item) ?? 0) + times);
 }

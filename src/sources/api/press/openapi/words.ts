@@ -1,7 +1,7 @@
 const MOST_REMEMBERED = 10_000;
 
 /** A description uses the same few thousand names over and over. */
-function byName<T>(work: (name: string) => T): (name: string) => T {
+export function byName<T>(work: (name: string) => T): (name: string) => T {
   const known = new Map<string, T>();
   return (name) => {
     let value = known.get(name);
@@ -44,10 +44,8 @@ export function plainText(text: string, length: number): string {
   let line = text.slice(0, length * 2);
   if (line.includes("<")) line = line.replace(BLOCK_TAG, " ").replace(INLINE_TAG, "");
   if (line.includes("[")) line = line.replace(/\[([^\]]*)\]\([^)]*(\)|$)|(> )?\[![A-Z]+\](\s*>)?/g, "$1");
-  line = line
-    .replaceAll("**", "")
-    .replace(/\s{2,}|[^\S ]/g, " ")
-    .trim();
+  if (line.includes("**")) line = line.replaceAll("**", "");
+  line = line.replace(/\s{2,}|[^\S ]/g, " ").trim();
   if (line.length <= length) return line;
   const sentence = line.lastIndexOf(". ", length - 1);
   if (sentence > length / 4) return line.slice(0, sentence + 1);
