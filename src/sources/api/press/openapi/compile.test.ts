@@ -171,9 +171,10 @@ test("arguments keep their names, and credentials and the client's own headers a
     body: { mediaType: "application/json" },
     parameters: [
       { name: "id", in: "path", required: true },
-      { name: "view", schema: integer },
+
       { name: "id_query", wireName: "id" },
       { name: "body_query", wireName: "body" },
+      { name: "view", schema: integer },
       { name: "key" },
       { name: "version", fallback: "2" },
       { name: "where", style: "json" },
