@@ -48,10 +48,12 @@ export async function readTable(
   select: (args: SqlArgs) => Promise<Outcome<Selection>>,
 ): Promise<Outcome<Selection>> {
   const sql = tableSelect(operation, args);
-  const page = sql.ok ? await select(sql.value) : sql;
-  const { offset = 0 } = args;
+  return withSkipped(sql.ok ? await select(sql.value) : sql, args);
+}
+
+/** The rows before the offset matched too. Past the end, how many did is unknown. */
+export function withSkipped<T extends Pick<Selection, "rows" | "total" | "truncated">>(page: Outcome<T>, { offset = 0 }: TableArgs): Outcome<T> {
   if (!page.ok || offset === 0) return page;
-  // The rows before the offset matched too. Past the end, how many did is unknown.
   const { total, rows } = page.value;
   return ok({ ...page.value, truncated: true, total: total === null || rows.length === 0 ? null : total + offset });
 }

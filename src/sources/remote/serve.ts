@@ -4,7 +4,7 @@ import type { Args, ReadResult, SqlArgs, TableArgs, TableState } from "../../con
 import { type Table, worstState } from "../../contract/source.ts";
 import type { Selection } from "../../mirror/sandbox/sandbox.ts";
 import type { CallOperation, TableOperation } from "../handles.ts";
-import { readTable } from "../handles-sql.ts";
+import { readTable, withSkipped } from "../handles-sql.ts";
 import type { Opened } from "./connections.ts";
 import type { RemoteCore } from "./core.ts";
 import type { LiveRows, ReadOptions } from "./kind.ts";
@@ -92,7 +92,7 @@ export async function serveTable(
   const found = opened.ok ? opened.value.connection.tables.find(({ name }) => name === table) : undefined;
   const inPlace = found?.feed === "snapshot" ? found.inPlace : undefined;
   if (!opened.ok || !inPlace) return mapOk(await fromMirror(), (rows) => ({ ...rows, served: "mirror" }));
-  return serve(core, slug, opened.value, serving, { table, fromMirror, live: () => inPlace.select(args, serving) });
+  return serve(core, slug, opened.value, serving, { table, fromMirror, live: async () => withSkipped(await inPlace.select(args, serving), args) });
 }
 
 /** Why SQL cannot name this table of a remote source, when it is one that has no rows in the mirror. */
