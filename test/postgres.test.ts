@@ -57,6 +57,15 @@ test("the built command connects, reads in place and exits, with the password in
   expect(filesHolding(home, PASSWORD)).toEqual(["secrets.json"]);
 });
 
+test("rows before an offset count as matched in place, as they do in a mirror", async () => {
+  const { read } = await openShop("pager");
+  expect(await read("shop_orders", { orderBy: "id", offset: 1 })).toMatchObject({
+    rows: [{ id: 2 }, { id: 3 }],
+    total: 3,
+    truncated: true,
+  });
+});
+
 test("a URL that fails leaves its password nowhere", async () => {
   const { call, home } = await openTestApp();
   const at = `127.0.0.1:${server.port}`;

@@ -52,7 +52,10 @@ export async function readTable(
 }
 
 /** The rows before the offset matched too. Past the end, how many did is unknown. */
-export function withSkipped<T extends Pick<Selection, "rows" | "total" | "truncated">>(page: Outcome<T>, { offset = 0 }: TableArgs): Outcome<T> {
+export function withSkipped<T extends Pick<Selection, "rows" | "total" | "truncated">>(
+  page: Outcome<T>,
+  { offset = 0 }: TableArgs,
+): Outcome<T> {
   if (!page.ok || offset === 0) return page;
   const { total, rows } = page.value;
   return ok({ ...page.value, truncated: true, total: total === null || rows.length === 0 ? null : total + offset });

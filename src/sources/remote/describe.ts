@@ -18,7 +18,15 @@ function tablesOf(opened: Opened | undefined, { tables: records }: Catalog, agei
     if (mirrored.has(table.name) || !(inPlace || chosen.has(table.name))) return [];
     return projectUnmirrored({ ...table, inPlace }, ageing);
   });
-  return [...shown.map((record) => projectTable(record, ageing)), ...others];
+  // SQL in place needs the database's own name for a table, which its summary gives.
+  const abouts = new Map(
+    opened?.connection.tables.flatMap((table) =>
+      table.feed === "snapshot" && table.inPlace ? [[table.name, table.summary]] : [],
+    ),
+  );
+  return [...shown.map((record) => projectTable(record, ageing)), ...others].map((table) =>
+    abouts.has(table.name) ? { ...table, about: abouts.get(table.name) } : table,
+  );
 }
 
 /** A remote source as every door shows it. A broken profile hides none of the rows that its mirror has. */

@@ -92,7 +92,11 @@ export async function serveTable(
   const found = opened.ok ? opened.value.connection.tables.find(({ name }) => name === table) : undefined;
   const inPlace = found?.feed === "snapshot" ? found.inPlace : undefined;
   if (!opened.ok || !inPlace) return mapOk(await fromMirror(), (rows) => ({ ...rows, served: "mirror" }));
-  return serve(core, slug, opened.value, serving, { table, fromMirror, live: async () => withSkipped(await inPlace.select(args, serving), args) });
+  return serve(core, slug, opened.value, serving, {
+    table,
+    fromMirror,
+    live: async () => withSkipped(await inPlace.select(args, serving), args),
+  });
 }
 
 /** Why SQL cannot name this table of a remote source, when it is one that has no rows in the mirror. */
