@@ -62,6 +62,8 @@ export const Approval = z.object({
   before: Args.nullable().optional(),
   /** The fields that it sets. */
   changes: z.array(FieldChange),
+  /** What else it can do, such as delete the rows that refer to its own. */
+  warnings: z.array(z.string()).optional(),
   /** What someone else changed in the target after staging, which is why the person is being asked again. */
   drift: z.array(FieldChange).optional(),
   /** The approval that this one is an edit of, and the reverse. */

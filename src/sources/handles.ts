@@ -4,6 +4,7 @@ import type { Question } from "../contract/profile.ts";
 import { type Args, TableArgs } from "../contract/read.ts";
 import type { Column, OperationSummary, Source, Table } from "../contract/source.ts";
 import { validate } from "../contract/validate.ts";
+import { quoted } from "../mirror/incoming.ts";
 import type { Db } from "../workspace/database.ts";
 import { checkArguments } from "./remote/arguments.ts";
 import type { RemoteOperation } from "./remote/kind.ts";
@@ -107,11 +108,26 @@ export function checkArgumentsOf(operation: Operation, args: Args): Outcome<Args
 }
 
 function tableArguments({ action, shape }: TableOperation): z.ZodType<Args> {
-  const keyValue = z.union([z.string(), z.number(), z.boolean()]);
-  const key = z.strictObject(Object.fromEntries(shape.primaryKey.map((name) => [name, keyValue])));
-  const values = z
-    .strictObject(Object.fromEntries(shape.columns.map(({ name }) => [name, z.unknown().optional()])))
-    .refine((given) => Object.keys(given).length > 0, "Give at least one column");
   if (action === "read") return TableArgs;
+  const key = rowOf(shape.primaryKey, "is not in the key").superRefine((given, context) => {
+    for (const name of shape.primaryKey) {
+      const value = Object.hasOwn(given, name) ? given[name] : null;
+      if (typeof value === "object" || value === undefined)
+        context.addIssue({ code: "custom", path: [name], message: "Give the value that the row has, never null" });
+    }
+  });
+  const columns = shape.columns.map(({ name }) => name);
+  const values = rowOf(columns, "is not a column")
+    .transform((given) => Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)))
+    .refine((given) => Object.keys(given).length > 0, "Give at least one column");
   return z.strictObject({ ...(action !== "insert" && { key }), ...(action !== "delete" && { values }) });
+}
+
+/** zod's own objects would find a column named `constructor` in every row, and lose one named `__proto__`. */
+function rowOf(names: string[], otherwise: string): z.ZodType<Args> {
+  const isObject = (given: unknown) => typeof given === "object" && given !== null && !Array.isArray(given);
+  return z.custom<Args>(isObject, "Give an object, by column").superRefine((given, context) => {
+    for (const name of Object.keys(given))
+      if (!names.includes(name)) context.addIssue({ code: "custom", message: `${quoted(name)} ${otherwise}` });
+  });
 }

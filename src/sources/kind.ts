@@ -20,7 +20,7 @@ export type SourceKind = {
   /** The entry that reads this kind off the main thread, by calling `runImport` with its `OpenFile`. */
   worker: string;
   /** Prepares a change to a row of the file itself, where the kind can be writable. */
-  prepareWrite?(path: string, table: TableRecord, change: RowChange): Outcome<Write>;
+  prepareWrite?(path: string, table: TableRecord, change: RowChange, limits: Limits): Promise<Outcome<Write>>;
 };
 
 /** One table of a file: the file itself, a sheet, a list of records, a table of a database. */

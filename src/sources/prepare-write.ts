@@ -33,7 +33,10 @@ async function byKind(
     const catalog = core.mirrors.catalog(slug);
     if (!catalog.ok) return catalog;
     const table = catalog.value.tables.find(({ name }) => name === operation.table);
-    return table?.origin && fileKind.prepareWrite?.(table.origin.path, table, { ...args, action });
+    return (
+      table?.origin &&
+      fileKind.prepareWrite?.(table.origin.path, table, { ...args, action }, core.workspace.settings.limits())
+    );
   }
   const opened = core.connections.get(slug);
   if (!opened.ok) return opened;

@@ -4,7 +4,7 @@ import type { Problem } from "../contract/problem.ts";
 import type { Row } from "../contract/read.ts";
 
 /**
- * One write, as a source kind prepared it. Preparing reaches nothing, and the same arguments give the same payload in
+ * One write, as a source kind prepared it. Preparing changes nothing, and the same arguments give the same payload in
  * any process. Whether and when it is sent is the executor's to decide.
  */
 export type Write = {
@@ -12,6 +12,8 @@ export type Write = {
   intent: Intent;
   /** The fields that it sets, under the names that the target's row has for them. */
   values: Row;
+  /** What else it can do, such as cascade, in a sentence each. They tell of no row but its own. */
+  warnings?: string[];
   /** It is pointless without an existing target, as an update is and a create-or-replace is not. */
   needsTarget: boolean;
   /** The row that it is aimed at, from the source itself and never a mirror. Null when there is none. */

@@ -96,6 +96,9 @@ async function recheck(desk: Desk, approval: Stored): Promise<Outcome<Rechecked>
     );
   }
 
+  const untold = write.warnings?.find((warning) => !approval.warnings?.includes(warning));
+  if (untold) return fail("conflict", `${approval.source} has been changed. ${untold}`, "Stage it again.");
+
   const { before } = approval;
   const read = await write.readTarget?.();
   if (!read || (!read.ok && before === undefined)) return prepared;

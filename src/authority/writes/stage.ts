@@ -73,6 +73,7 @@ export async function stage(
     expiresAt: new Date(now.getTime() + approvalSeconds * 1000).toISOString(),
     before,
     changes: changesOf(write.values, before),
+    warnings: write.warnings,
     replaces,
     ...(target && !target.ok && { note: `Its target could not be read: ${target.problem.message}` }),
   };

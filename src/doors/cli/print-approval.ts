@@ -63,6 +63,7 @@ export function approvalLines(approval: Approval): string[] {
       "Deletes",
       doomed.slice(0, 12).map(([field, after]) => changeLine({ field, after })),
     ),
+    ...section("Take care", approval.warnings ?? []),
     ...section("Payload", payloadLines(approval.payload)),
     ...[
       note,

@@ -16,11 +16,14 @@ const DECLARED: [RegExp, ColumnType][] = [
   [/real|floa|doub|dec|num/i, "real"],
 ];
 
+export const promisedType = (declared: string): ColumnType =>
+  DECLARED.find(([pattern]) => pattern.test(declared))?.[1] ?? "text";
+
 /** SQLite lets any column hold anything, so the values decide the type, and the declaration only breaks ties. */
 export function describeColumn(db: Db, table: string, info: ColumnInfo): CopiedColumn {
   // The column's own collation may be one that only its application has.
   const name = `(${quoteName(info.name)} COLLATE BINARY)`;
-  const promised = DECLARED.find(([pattern]) => pattern.test(info.type))?.[1] ?? "text";
+  const promised = promisedType(info.type);
   const safe = Number.MAX_SAFE_INTEGER;
   const sql = `SELECT DISTINCT CASE typeof(${name})
       WHEN 'integer' THEN iif(${name} IN (0, 1), 'bit', iif(${name} BETWEEN -${safe} AND ${safe}, 'integer', 'huge'))
@@ -35,7 +38,7 @@ export function describeColumn(db: Db, table: string, info: ColumnInfo): CopiedC
   const only = (...kinds: string[]): boolean => held.every((kind) => kinds.includes(kind));
   const as = (type: ColumnType, value = name): CopiedColumn => ({ name: info.name, declared: { type }, value });
 
-  if (held.length === 0) return as(promised);
+  if (held.length === 0 && !/blob/i.test(info.type)) return as(promised);
   if (only("blob"))
     return { ...as("text", `iif(${name} NOT NULL, hex(${name}), NULL)`), declared: { type: "text", format: "hex" } };
   if (only("bit") && promised === "boolean") return as("boolean");

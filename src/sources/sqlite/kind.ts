@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 import { fileFingerprint } from "../fingerprint.ts";
 import type { SourceKind } from "../kind.ts";
+import { prepareWrite } from "./write.ts";
 
 const MAGIC = "SQLite format 3\0";
 
@@ -14,6 +15,7 @@ export const sqliteKind: SourceKind = {
     return fileFingerprint(path) + (log?.size ? `+${log.size}:${log.mtimeNs}` : "");
   },
   worker: "import-sqlite",
+  prepareWrite,
 };
 
 function startOf(path: string): string {
