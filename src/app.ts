@@ -24,6 +24,7 @@ export type App = Rooms & { serving(): boolean };
 
 const INDEX_CHECK_MS = 2_000;
 const APPROVAL_CHECK_MS = 1_000;
+const PRUNE_MS = 60_000;
 
 /** Opens a home and puts the rooms together. Nothing runs in the background until `listen`. */
 export function openApp(options: WorkspaceOptions): Outcome<App> {
@@ -83,7 +84,9 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
         sources.watch();
         const stopIndexing = keepIndexed();
         const stopKeeping = every(APPROVAL_CHECK_MS, approvals.keep);
+        const stopPruning = every(PRUNE_MS, ledger.prune);
         stopServing = () => {
+          stopPruning();
           stopKeeping();
           stopIndexing();
           close();

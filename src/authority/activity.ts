@@ -1,6 +1,9 @@
-import type { Caller, Receipt } from "../contract/authority.ts";
+import { createHash } from "node:crypto";
+import type { ActivityFilter, ActivityPage, Caller, Receipt } from "../contract/authority.ts";
+import { Interval, intervalMs } from "../contract/profile.ts";
 import { newId } from "../workspace/ids.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { cut, scrub, secretBlanker } from "./scrub.ts";
 
 export type Entry = {
   caller: Caller;
@@ -9,50 +12,144 @@ export type Entry = {
   outcome: string;
   grant?: string;
   requestId?: string;
-  /** Never rows, and never a secret. */
+  /** Never rows. */
   detail?: Record<string, unknown>;
 };
 
-/** The one ledger of who did what, under which grant, with which outcome. */
+/**
+ * The one ledger of who did what, under which grant, with which outcome. Triggers refuse every change to it but two:
+ * a repeated read is folded into its receipt, and old reads and paints are pruned.
+ */
 export type Ledger = {
+  /** Gives the receipt's id. Secrets are blanked here, whoever wrote the entry. */
   record(entry: Entry): string;
+  page(filter: ActivityFilter): ActivityPage;
   latest(limit: number): Receipt[];
   ofRequest(requestId: string): Receipt[];
   /** Its composition, then its paints. */
   ofSurface(id: string): Receipt[];
+  /** Removes one batch of the reads and paints past the limit, sparing those that a verdict or a proof is read from. */
+  prune(): void;
+};
+
+type Row = Omit<Receipt, "detail" | "thread"> & { seq: number; detail: string; thread: string | null };
+
+const OBJECT_CHARACTERS = 300;
+/** A home that is used only through commands has no server to prune it. */
+const PRUNE_EVERY = 200;
+const PRUNE_BATCH = 2_000;
+
+/** `instr` comes first because it is far cheaper than parsing. */
+const CONDITIONS = {
+  id: "id = :id",
+  action: "action = :action",
+  outcome: "iif(:outcome = 'not_ok', outcome <> 'ok', outcome = :outcome)",
+  // The person's own doings are not those that were done for them.
+  caller: "instr(' ' || caller || ' ', ' ' || :caller || ' ') AND (:caller <> 'person' OR caller = :caller)",
+  approval: "instr(detail, :approval) AND detail ->> 'approval' = :approval",
+  source: `(object = :source OR action IN ('read', 'stage') AND instr(object, :source || '_') = 1
+    OR instr(detail, :source) AND (detail ->> 'source' = :source
+      OR EXISTS (SELECT 1 FROM json_each(detail, '$.tables') WHERE value ->> 'source' = :source)))`,
+  since: "coalesce(last_at, at) >= :since",
+  before: "seq < :before",
+  after: "seq > :after",
 };
 
 export const callerChain = ({ name, onBehalfOf }: Caller): string =>
   onBehalfOf ? `${name} for ${callerChain(onBehalfOf)}` : name;
 
-export function activityLedger({ db, now }: Workspace): Ledger {
-  const insert = db.prepare("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  const select = (clause: string, value: unknown): Receipt[] =>
+export function activityLedger(workspace: Workspace): Ledger {
+  const { db, now, settings } = workspace;
+  const blanker = secretBlanker(workspace);
+  // A folded read moves to the end, so that it is followed and pruned by when it last happened.
+  const insert = db.prepare<[object], { id: string; seq: number }>(
+    `INSERT INTO activity (id, at, caller, action, object, outcome, grant_id, request_id, detail, fold)
+     VALUES (:id, :at, :caller, :action, :object, :outcome, :grant, :requestId, :detail, :fold)
+     ON CONFLICT (fold) WHERE fold IS NOT NULL DO UPDATE
+     SET seq = (SELECT max(seq) + 1 FROM activity), count = count + 1, last_at = :at, detail = :detail
+     RETURNING id, seq`,
+  );
+  const rows = (clause: string, values: unknown): Row[] =>
     db
-      .prepare<[unknown], Receipt & { detail: string }>(
-        `SELECT id, at, caller, action, object, outcome, grant_id AS "grant", request_id AS requestId, detail FROM activity ${clause}`,
+      .prepare<[unknown], Row>(
+        `SELECT seq, id, at, caller, action, object, outcome, grant_id AS "grant", request_id AS requestId, detail, count,
+           coalesce(last_at, at) AS lastAt, (SELECT thread FROM turns WHERE turns.id = request_id) AS thread
+         FROM activity ${clause}`,
       )
-      .all(value)
-      .map((row) => ({ ...row, detail: JSON.parse(row.detail) }));
+      .all(values);
+  const toReceipt = ({ seq: _, detail, thread, ...row }: Row): Receipt => ({
+    ...row,
+    detail: JSON.parse(detail),
+    ...(thread && { thread }),
+  });
+
+  // In one snapshot, so that no receipt falls between the rows and the cursor.
+  const page = db.transaction(({ limit, ...filter }: ActivityFilter): ActivityPage => {
+    const { since, after } = filter;
+    const from = since && (Interval.safeParse(since).success ? +now() - intervalMs(since) : since);
+    const given = Object.entries(CONDITIONS).filter(([name]) => filter[name as keyof typeof filter] !== undefined);
+    const where = given.map(([, condition]) => `(${condition})`).join(" AND ") || "true";
+    const forwards = after !== undefined;
+    const found = rows(`WHERE ${where} ORDER BY seq ${forwards ? "" : "DESC"} LIMIT ${limit + 1}`, {
+      ...filter,
+      since: from === undefined ? undefined : new Date(from).toISOString(),
+    });
+    const shown = found.slice(0, limit);
+    const stop = found.length > limit ? shown.at(-1)?.seq : undefined;
+    const end = db.prepare<[], number>("SELECT coalesce(max(seq), 0) FROM activity").pluck().get() ?? 0;
+    return forwards
+      ? { receipts: shown.reverse().map(toReceipt), cursor: stop ?? end }
+      : { receipts: shown.map(toReceipt), cursor: end, ...(stop && { older: stop }) };
+  });
+
+  function prune(): void {
+    // A surface's proof needs the last paint of each outcome. Looked for first, so that idle rounds take no write lock.
+    const old = db
+      .prepare<[number], number>(
+        `SELECT seq FROM activity AS old WHERE action IN ('read', 'paint')
+           AND seq <= (SELECT seq FROM activity WHERE action IN ('read', 'paint') ORDER BY seq DESC LIMIT 1 OFFSET ?)
+           AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.id = old.request_id)
+           AND (action = 'read' OR EXISTS (SELECT 1 FROM activity WHERE action IN ('compose', 'paint')
+             AND object = old.object AND outcome = old.outcome AND seq > old.seq))
+         LIMIT ${PRUNE_BATCH}`,
+      )
+      .pluck()
+      .all(settings.limits().keptReads);
+    if (old.length > 0)
+      db.prepare("DELETE FROM activity WHERE seq IN (SELECT value FROM json_each(?))").run(JSON.stringify(old));
+  }
 
   return {
-    record({ caller, action, object, outcome, grant = null, requestId = null, detail = {} }) {
-      const id = newId("rcp");
-      insert.run(
-        id,
-        now().toISOString(),
-        callerChain(caller),
+    record({ action, outcome, grant = null, requestId = null, ...entry }) {
+      const blank = blanker();
+      const caller = callerChain(entry.caller);
+      const object = cut(blank(entry.object), OBJECT_CHARACTERS);
+      const detail = scrub(entry.detail ?? {}, blank);
+      const args = JSON.stringify(detail.args) ?? "";
+      // Arguments that were cut or blanked may differ where the ledger cannot see, so such reads stay apart.
+      const folds = action === "read" && requestId === null && !/…"|\[secret\]/.test(args);
+      const same = JSON.stringify([caller, object, args, outcome, grant, detail.surface]);
+      const fold = folds ? createHash("sha256").update(same).digest().subarray(0, 16) : null;
+      const row = {
+        id: newId("rcp"),
+        at: now().toISOString(),
+        caller,
         action,
         object,
         outcome,
         grant,
         requestId,
-        JSON.stringify(detail),
-      );
+        fold,
+      };
+      // `all`, since only a statement that is run to its end reports a failed commit.
+      const [{ id, seq } = { id: row.id, seq: 1 }] = insert.all({ ...row, detail: JSON.stringify(detail) });
+      if (seq % PRUNE_EVERY === 0) prune();
       return id;
     },
-    latest: (limit) => select("ORDER BY seq DESC LIMIT ?", limit),
-    ofSurface: (id) => select("WHERE object = ? AND action IN ('compose', 'paint') ORDER BY seq", id),
-    ofRequest: (requestId) => select("WHERE request_id = ? ORDER BY seq", requestId),
+    page,
+    latest: (limit) => page({ limit }).receipts,
+    ofSurface: (id) => rows("WHERE object = ? AND action IN ('compose', 'paint') ORDER BY seq", id).map(toReceipt),
+    ofRequest: (requestId) => rows("WHERE request_id = ? ORDER BY seq", requestId).map(toReceipt),
+    prune,
   };
 }

@@ -1,4 +1,4 @@
-import type { Caller, GrantMode } from "../contract/authority.ts";
+import type { Caller } from "../contract/authority.ts";
 import type { Definition } from "../contract/definition.ts";
 import { choicesHint } from "../contract/nearest.ts";
 import { type Failure, fail, type Outcome, ok } from "../contract/outcome.ts";
@@ -19,14 +19,16 @@ import { notDrillable } from "../mirror/analysis/drill.ts";
 import { missingTable } from "../mirror/sandbox/explain-fault.ts";
 import { type Sandbox, type Scope, type Selection, sourcesNamed } from "../mirror/sandbox/sandbox.ts";
 import type { Definitions } from "../sources/definitions.ts";
-import { checkArgumentsOf, type Operation, operationsOf, sourceOfHandle } from "../sources/handles.ts";
+import { checkArgumentsOf, type Operation, sourceOfHandle } from "../sources/handles.ts";
 import { readTable } from "../sources/handles-sql.ts";
 import type { Served } from "../sources/remote/serve.ts";
 import type { Sources } from "../sources/sources.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { type AccessProjection, accessProjection, SHARED_HANDLES } from "./access.ts";
 import type { Ledger } from "./activity.ts";
 import { type Grants, notGranted, outsider } from "./grants.ts";
 import { readState, tableStates } from "./read-gate-state.ts";
+import { unloaded } from "./standing.ts";
 
 export type ReadContext = {
   caller: Caller;
@@ -41,16 +43,13 @@ export type ReadContext = {
 };
 
 /** The one road to a source's rows: it checks the grant, reads, states age and extent, and leaves a receipt. */
-export type ReadGate = {
+export type ReadGate = AccessProjection & {
   read(context: ReadContext, binding: Binding): Promise<Outcome<ReadResult>>;
   /** The SELECT of the rows behind one row of a binding's result. It reads no rows. */
   drill(context: ReadContext, binding: Binding, row: Row | undefined): Promise<Outcome<Drill>>;
-  /** The sources that the caller may read. Nothing else exists for it. */
+  /** The sources that the caller may read as a whole. */
   sources(context: ReadContext): Source[];
   definitions(context: ReadContext): Definition[];
-  operations(context: ReadContext): Operation[];
-  /** Finds a handle for a read or for staging, or says why it cannot be used so. */
-  resolve(context: ReadContext, handle: string, mode: GrantMode): Outcome<Operation>;
 };
 
 type Parts = {
@@ -63,52 +62,19 @@ type Parts = {
   ledger: Ledger;
 };
 
-/** The handles that belong to no one source. */
-export const SHARED_HANDLES = ["sql", "search"];
 const SEARCH_ROWS = 50;
 
 const sqlArgs = (args: unknown): Outcome<SqlArgs> =>
   validate(SqlArgs, args, "bad_arguments", "sql takes {sql, params, limit}.");
 
 export function readGate({ workspace, sources, definitions, sandbox, search, grants, ledger }: Parts): ReadGate {
-  const readable: ReadGate["sources"] = ({ caller, only }) =>
+  /** With a handle, those that the caller may read through it. */
+  const readable = ({ caller, only }: ReadContext, handle?: string): Source[] =>
     sources
       .list()
-      .filter(({ slug }) => (only ?? slug) === slug && grants.deciding(caller, slug, "read"))
+      .filter(({ slug }) => (only ?? slug) === slug && grants.deciding(caller, slug, "read", handle))
       .map(definitions.withUnits);
-  const operationsIn = (source: Source): Operation[] =>
-    operationsOf(workspace.db, source, source.remote ? sources.remote.operations(source.slug) : []);
-  const operations: ReadGate["operations"] = (context) => readable(context).flatMap(operationsIn);
-
-  const resolve: ReadGate["resolve"] = (context, handle, mode) => {
-    const slug = sourceOfHandle(handle);
-    if (mode === "stage" && SHARED_HANDLES.includes(handle)) return wrongLane(handle, mode);
-    if (!grants.deciding(context.caller, slug, mode)) return notGranted(context.caller, slug, mode);
-    const source = sources.get(slug);
-    const own = source.ok && (context.only ?? slug) === slug ? operationsIn(definitions.withUnits(source.value)) : [];
-    const operation = own.find((candidate) => candidate.handle === handle);
-    if (operation) return (operation.effect === "read") === (mode === "read") ? ok(operation) : wrongLane(handle, mode);
-
-    // A broken profile takes the source's own handles with it.
-    const broken = (context.only ?? slug) === slug ? source.ok && source.value.problem : undefined;
-    if (broken && broken.code !== "auth_expired") return { ok: false, problem: broken };
-    if (mode === "stage" && own.length > 0 && own.every(({ effect }) => effect === "read")) {
-      return fail(
-        "unknown_handle",
-        `No handle is named "${handle}": ${slug} is read-only.`,
-        "Leave the write out. A database has write handles only when it is connected as writable.",
-      );
-    }
-    const inLane = (own.length > 0 && source.ok && source.value.remote ? own : operations(context)).filter(
-      ({ effect }) => (effect === "read") === (mode === "read"),
-    );
-    const handles = [...inLane.map((candidate) => candidate.handle), ...(mode === "read" ? SHARED_HANDLES : [])];
-    return fail(
-      "unknown_handle",
-      `No handle is named "${handle}".`,
-      choicesHint(handle, handles, mode === "read" ? "read handles" : "write handles"),
-    );
-  };
+  const access = accessProjection({ workspace, sources, definitions, grants });
 
   function rowLimit(asked: number | undefined, usual: number): Outcome<number> {
     const most = workspace.settings.limits().readMaxRows;
@@ -150,10 +116,8 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
     if (outsider(context.caller) && !grants.deciding(context.caller, slug, "read"))
       return notGranted(context.caller, slug, "read");
     const source = visible.find((each) => each.slug === slug);
-    const failed = source?.tables.find(({ name }) => name === table)?.problem;
-    if (!failed) return (source?.remote && sources.remote.notMirrored(slug, table)) || result;
-    const message = `${slug}.${table} was never ${source?.remote ? "synced" : "imported"}: ${failed.message}`;
-    return fail(failed.code === "auth_expired" ? failed.code : "source_error", message, failed.hint);
+    const inPlace = source?.tables.some(({ name, inPlace }) => name === table && inPlace);
+    return (inPlace ? sources.remote.notMirrored(slug, table) : source && unloaded(sources, source, table)) ?? result;
   }
 
   async function serve(context: ReadContext, { handle, args }: Binding, visible: Source[]): Promise<Outcome<Served>> {
@@ -175,7 +139,7 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
       return limit.ok ? search(words, searched, limit.value) : limit;
     }
 
-    const operation = resolve(context, handle, "read");
+    const operation = access.resolve(context, handle, "read");
     return operation.ok ? serveOperation(context, operation.value, args, visible) : operation;
   }
 
@@ -204,9 +168,10 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
 
   const read: ReadGate["read"] = async (context, binding) => {
     const { caller, requestId, surface } = context;
-    await sources.freshen(sourcesBehind(binding, readable(context)).map(({ slug }) => slug));
+    const own = SHARED_HANDLES.includes(binding.handle) ? undefined : binding.handle;
+    await sources.freshen(sourcesBehind(binding, readable(context, own)).map(({ slug }) => slug));
     // Taken before the rows, so that the stated age is never younger than they are.
-    const visible = readable(context);
+    const visible = readable(context, own);
     const served = await serve(context, binding, visible);
 
     const entry = { caller, requestId, action: "read", object: binding.handle };
@@ -217,7 +182,7 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
     const { tables: opened, states, ...selection } = served.value;
     const state = readState(states ?? tableStates(opened, visible), opened, visible, context.notes, workspace.now());
     const tables = state.sources.map(({ source, table }) => ({ source, table }));
-    const deciding = new Set(tables.map(({ source }) => grants.deciding(caller, source, "read")));
+    const deciding = new Set(tables.map(({ source }) => grants.deciding(caller, source, "read", own)));
     const receipt = ledger.record({
       ...entry,
       outcome: "ok",
@@ -237,10 +202,9 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
   return {
     read,
     drill,
-    sources: readable,
+    sources: (context) => readable(context),
     definitions: (context) => definitions.of(readable(context).map(({ slug }) => slug)),
-    operations,
-    resolve,
+    ...access,
   };
 }
 
@@ -248,14 +212,4 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
 export function sourcesBehind({ handle, args }: Binding, sources: Source[]): Source[] {
   if (handle === "sql") return sourcesNamed(String(args.sql), sources);
   return sources.filter(({ slug }) => slug === (handle === "search" ? (args.source ?? slug) : sourceOfHandle(handle)));
-}
-
-function wrongLane(handle: string, mode: GrantMode): Failure {
-  return mode === "read"
-    ? fail(
-        "wrong_lane",
-        `"${handle}" writes, so it cannot be read.`,
-        "Declare it as a Mutation, and run that from a Button.",
-      )
-    : fail("wrong_lane", `"${handle}" only reads, so it cannot be a write.`, "Use it in a Query.");
 }

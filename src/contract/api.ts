@@ -1,7 +1,7 @@
 import type { UIMessageChunk } from "ai";
 import { z } from "zod";
 import { Approval, ApprovalState, StageRequest } from "./approval.ts";
-import { Grant, GrantMode, Receipt } from "./authority.ts";
+import { Access, ActivityFilter, ActivityPage, Grant, GrantMode, Operability } from "./authority.ts";
 import { Definition, DefinitionKey, DefinitionRequest } from "./definition.ts";
 import { Outline, OutlineChoices } from "./explore.ts";
 import { Problem, Warning } from "./problem.ts";
@@ -19,7 +19,10 @@ const words = z.string().trim().min(1).max(2_000);
 const bySlug = input({ slug: z.string() });
 const byId = input({ id: z.string() });
 const byRequest = input({ requestId: z.string() });
-const grantKey = input({ caller: z.string().regex(/^[a-z][a-z0-9-]*$/), slug: z.string(), mode: GrantMode });
+const callerName = z
+  .string()
+  .regex(/^[a-z][a-z0-9-]*$/, "A caller's name is lower-case letters, digits and dashes, and starts with a letter");
+const grantKey = input({ caller: callerName, slug: z.string(), mode: GrantMode, handle: z.string().min(1).optional() });
 const approved = output({ approval: Approval });
 const composed = { surface: Surface, warnings: z.array(Warning) };
 
@@ -260,13 +263,22 @@ export const API = {
   reject: { input: byId, output: approved },
   settle: { input: byId.extend({ outcome: z.enum(["executed", "failed"]) }), output: approved },
 
-  grant: { input: grantKey, output: output({ grant: Grant }) },
-  revoke: { input: grantKey, output: output({ grant: Grant }) },
-  grants: { input: input({}), output: output({ grants: z.array(Grant) }) },
-  activity: {
-    input: input({ limit: z.int().positive().max(1_000).default(50) }),
-    output: output({ receipts: z.array(Receipt) }),
+  grant: { input: grantKey.extend({ for: Interval.optional() }), output: output({ grant: Grant }) },
+  /** `remains` is the id of the grant for the whole source, when that still opens the handle. */
+  revoke: {
+    input: grantKey,
+    output: output({ grant: Grant, revoked: z.array(Grant), remains: z.string().optional() }),
   },
+  grants: {
+    input: input({ all: z.boolean().optional() }),
+    output: output({ grants: z.array(Grant.extend(Operability.omit({ grant: true }).shape)) }),
+  },
+  access: {
+    input: input({ caller: callerName.default("person"), slug: z.string().optional(), handle: z.string().optional() }),
+    output: output({ access: z.array(Access) }),
+  },
+  /** `follow` is for the command line, which then asks again and again. */
+  activity: { input: ActivityFilter.extend({ follow: z.boolean().optional() }), output: ActivityPage },
 } as const;
 
 export type VerbName = keyof typeof API;

@@ -133,5 +133,8 @@ export const OperationSummary = z.object({
   table: z.string().optional(),
   method: z.string().optional(),
   path: z.string().optional(),
+  /** Whether it would work now. `reason` says why not, or what to expect all the same. */
+  operable: z.boolean().optional(),
+  reason: z.string().optional(),
 });
 export type OperationSummary = z.infer<typeof OperationSummary>;

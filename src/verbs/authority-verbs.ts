@@ -1,55 +1,146 @@
 import type { GrantKey } from "../authority/grants.ts";
-import { mapOk, ok } from "../contract/outcome.ts";
-import type { Verbs } from "./verb.ts";
+import type { Input } from "../contract/api.ts";
+import { type Grant, PERSON } from "../contract/authority.ts";
+import { choicesHint } from "../contract/nearest.ts";
+import { fail, mapOk, type Outcome, ok } from "../contract/outcome.ts";
+import { intervalMs } from "../contract/profile.ts";
+import { sourceOfHandle } from "../sources/handles.ts";
+import type { Rooms, Verbs } from "./verb.ts";
 
-const deciding = {
-  object: "grant",
-  grant: "person",
-  mode: "human",
-  receipt: ({ caller, slug, mode }: GrantKey) => `${caller} ${slug} ${mode}`,
-} as const;
-const ability = ({ slug, mode }: GrantKey): string =>
-  mode === "read" ? `read everything in ${slug}` : `stage writes to ${slug}`;
+const deciding = { object: "grant", grant: "person", mode: "human", receipt: "inner" } as const;
+const listing = { grant: "person", mode: "read", receipt: "none" } as const;
 
-export const authorityVerbs: Verbs<"grant" | "revoke" | "grants" | "activity"> = {
+function ability({ slug, mode, handle }: GrantKey): string {
+  if (handle) return mode === "read" ? `read through ${handle}` : `stage ${handle}`;
+  return mode === "read" ? `read everything in ${slug}` : `stage writes to ${slug}`;
+}
+
+/** A change of grants and its receipt are one commit. */
+function recorded<T extends { grant: Grant }>(
+  { workspace, ledger }: Rooms,
+  action: string,
+  { caller, slug, mode, handle }: GrantKey,
+  change: () => Outcome<T>,
+): Outcome<T> {
+  const both = workspace.db.transaction(() => {
+    const changed = change();
+    const { id, expiresAt } = changed.ok ? changed.value.grant : ({} as Partial<Grant>);
+    ledger.record({
+      caller: PERSON,
+      grant: PERSON.name,
+      action,
+      object: `${caller} ${slug} ${mode}`,
+      outcome: changed.ok ? "ok" : changed.problem.code,
+      detail: { source: slug, handle, grant: id, expiresAt },
+    });
+    return changed;
+  });
+  return both.immediate();
+}
+
+function give({ gate, grants }: Rooms, { for: lasts, ...key }: Input<"grant">): Outcome<{ grant: Grant }> {
+  const { slug, mode, handle } = key;
+  const own = handle === undefined ? [] : gate.operations({ caller: PERSON, only: slug });
+  const choices = own.filter(({ effect }) => (effect === "read") === (mode === "read")).map((each) => each.handle);
+  if (handle !== undefined && !choices.includes(handle)) {
+    const kind = mode === "read" ? "read handle" : "write handle";
+    return fail(
+      "unknown_handle",
+      `${slug} has no ${kind} named "${handle}".`,
+      choicesHint(handle, choices, `${kind}s`),
+    );
+  }
+  return mapOk(grants.give(key, lasts ? intervalMs(lasts) : undefined), (grant) => ({ grant }));
+}
+
+export const authorityVerbs: Verbs<"grant" | "revoke" | "grants" | "access" | "activity"> = {
   grant: {
     ...deciding,
     summary: "Let an outside caller read a source, or stage writes to it",
     action: "grant",
-    command: { usage: "grant <caller> <slug> <mode>", confirm: (key) => `Let ${key.caller} ${ability(key)}?` },
-    run: ({ grants }, key) => mapOk(grants.give(key), (grant) => ({ grant })),
+    command: {
+      usage: "grant <caller> <slug> <mode>",
+      flags: { handle: "grant this one handle, and nothing else of the source", for: "how long, such as 12h or 7d" },
+      confirm: (key) => `Let ${key.caller} ${ability(key)}${key.for ? ` for ${key.for}` : ""}?`,
+    },
+    run: (rooms, request) => recorded(rooms, "grant", request, () => give(rooms, request)),
   },
 
   revoke: {
     ...deciding,
-    summary: "Take a grant back",
+    summary: "Take a grant back. What was staged under it can no longer be sent",
     action: "revoke",
     command: {
       usage: "revoke <caller> <slug> <mode>",
+      flags: { handle: "take back the grant for this handle alone" },
       confirm: (key) => `No longer let ${key.caller} ${ability(key)}?`,
     },
-    run: ({ grants }, key) => mapOk(grants.revoke(key), (grant) => ({ grant })),
+    run: (rooms, key) =>
+      recorded(rooms, "revoke", key, () =>
+        mapOk(rooms.grants.revoke(key), (revoked) => ({
+          grant: revoked[0],
+          revoked,
+          remains: rooms.grants.deciding({ name: key.caller }, key.slug, key.mode, key.handle),
+        })),
+      ),
   },
 
   grants: {
-    summary: "List the grants",
+    ...listing,
+    summary: "List the grants, and whether each can be used now",
     object: "grant",
     action: "list",
-    grant: "person",
-    mode: "read",
-    receipt: "none",
-    command: { usage: "grants" },
-    run: ({ grants }) => ok({ grants: grants.list() }),
+    command: { usage: "grants", flags: { all: "list those that have expired too" } },
+    run({ grants, gate, sources }, { all }) {
+      const connected = sources.list();
+      const listed = grants.list().filter(({ expired }) => all || !expired);
+      return ok({
+        grants: listed.map((grant) => {
+          const source = grant.expired ? undefined : connected.find(({ slug }) => slug === grant.source);
+          const now = source && gate.access({ caller: { name: grant.caller } }, source, grant.handle)[grant.mode];
+          return { ...grant, operable: now?.operable ?? false, problem: now?.problem };
+        }),
+      });
+    },
+  },
+
+  access: {
+    ...listing,
+    summary: "Say what a caller can read and stage now, and why not",
+    object: "grant",
+    action: "explain",
+    command: { usage: "access [caller]", flags: { slug: "of this source alone", handle: "of this handle alone" } },
+    run({ gate, sources }, { caller, handle, slug = handle && sourceOfHandle(handle) }) {
+      const listed = sources.list().filter((source) => (slug ?? source.slug) === source.slug);
+      const named = slug !== undefined && listed.length === 0 ? sources.get(slug) : undefined;
+      if (named && !named.ok) return named;
+      if (handle && sourceOfHandle(handle) !== slug)
+        return fail("bad_input", `${handle} is not a handle of ${slug}.`, "Give the handle alone.");
+      return ok({ access: listed.map((source) => gate.access({ caller: { name: caller } }, source, handle)) });
+    },
   },
 
   activity: {
+    ...listing,
     summary: "Show the latest receipts",
     object: "activity",
     action: "list",
-    grant: "person",
-    mode: "read",
-    receipt: "none",
-    command: { usage: "activity", flags: { limit: "how many to show" } },
-    run: ({ ledger }, { limit }) => ok({ receipts: ledger.latest(limit) }),
+    command: {
+      usage: "activity",
+      flags: {
+        limit: "how many to show",
+        caller: "those of this caller",
+        action: "those of this action, such as read, stage or approve",
+        source: "those that concern this source",
+        outcome: "ok, not_ok, or an error code",
+        approval: "those of this approval",
+        id: "this one receipt",
+        since: "a span such as 2h, a day in UTC such as 2026-12-01, or an ISO time",
+        before: "the page before a reply's `older`",
+        after: "what came after a reply's `cursor`",
+        follow: "keep printing new ones, one a line",
+      },
+    },
+    run: ({ ledger }, { follow: _, ...filter }) => ok(ledger.page(filter)),
   },
 };

@@ -110,12 +110,12 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
     receipt: "none",
     command: { usage: "operations <slug>" },
     run({ gate }, { slug }, context) {
+      const own = gate.operations({ ...context, only: slug });
       const slugs = gate.sources(context).map((source) => source.slug);
-      if (!slugs.includes(slug))
+      if (own.length === 0 && !slugs.includes(slug))
         return fail("not_found", `No source is named "${slug}".`, choicesHint(slug, slugs, "sources"));
-      return ok({
-        operations: gate.operations({ ...context, only: slug }).map((operation) => OperationSummary.parse(operation)),
-      });
+      const operability = gate.operability(context);
+      return ok({ operations: own.map((each) => ({ ...OperationSummary.parse(each), ...operability(each.handle) })) });
     },
   },
 };

@@ -1,3 +1,4 @@
+import { outsider } from "../authority/grants.ts";
 import { API, type Output, type VerbName } from "../contract/api.ts";
 import { PERSON } from "../contract/authority.ts";
 import { fail, messageOf, type Outcome } from "../contract/outcome.ts";
@@ -49,20 +50,20 @@ export async function callVerb<N extends VerbName>(
   context: CallContext,
 ): Promise<Outcome<Output<N>>> {
   const verb = VERBS[name] as unknown as Verb;
-  if (verb.grant === "person" && context.caller.name !== PERSON.name) {
-    return fail(
-      "forbidden",
-      `Only the person can use ${name}.`,
-      "Ask them to do it in the workspace or at a terminal.",
-    );
-  }
-  const checked = checkInput(name, input);
-  if (!checked.ok) return checked;
-
+  const { caller } = context;
   try {
+    if (verb.grant === "person" && (caller.name !== PERSON.name || outsider(caller))) {
+      rooms.ledger.record({ caller, action: name, object: verb.object, outcome: "forbidden" });
+      const hint = "Ask them to do it in the workspace or at a terminal.";
+      return fail("forbidden", `Only the person can use ${name}.`, hint);
+    }
+    const checked = checkInput(name, input);
+    if (!checked.ok) return checked;
+
     const outcome = await verb.run(rooms, checked.value, context);
+    if (verb.receipt === "none" && !outcome.ok && outcome.problem.code === "not_granted")
+      rooms.ledger.record({ caller, action: name, object: verb.object, outcome: outcome.problem.code });
     if (typeof verb.receipt === "function") {
-      const { caller } = context;
       rooms.ledger.record({
         caller,
         grant: caller.name,

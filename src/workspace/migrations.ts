@@ -68,4 +68,33 @@ export const MIGRATIONS: readonly string[] = [
   CREATE INDEX approvals_by_state ON approvals (state);
   CREATE INDEX approvals_due ON approvals (due_at) WHERE due_at IS NOT NULL;
   `,
+  `
+  ALTER TABLE grants RENAME TO source_grants;
+  -- An empty handle stands for the whole source.
+  CREATE TABLE grants (
+    id TEXT PRIMARY KEY, caller TEXT NOT NULL, source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
+    mode TEXT NOT NULL, at TEXT NOT NULL, handle TEXT NOT NULL, expires_at INTEGER, UNIQUE (caller, source, mode, handle)
+  );
+  INSERT INTO grants SELECT *, '', NULL FROM source_grants;
+  DROP TABLE source_grants;
+
+  ALTER TABLE activity ADD count INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE activity ADD last_at TEXT;
+  ALTER TABLE activity ADD fold BLOB;
+  CREATE UNIQUE INDEX activity_by_fold ON activity (fold) WHERE fold IS NOT NULL;
+  CREATE INDEX activity_prunable ON activity (seq) WHERE action IN ('read', 'paint');
+  CREATE TRIGGER activity_only_folds BEFORE UPDATE ON activity
+  WHEN old.action <> 'read' OR old.fold IS NULL OR new.count <> old.count + 1
+    OR new.seq <= (SELECT max(seq) FROM activity)
+    OR (new.id, new.at, new.caller, new.action, new.object, new.outcome, new.grant_id, new.request_id, new.fold)
+      IS NOT (old.id, old.at, old.caller, old.action, old.object, old.outcome, old.grant_id, old.request_id, old.fold)
+  BEGIN SELECT raise(ABORT, 'The ledger is append-only'); END;
+  CREATE TRIGGER activity_only_prunes BEFORE DELETE ON activity
+  WHEN old.action NOT IN ('read', 'paint') OR EXISTS (SELECT 1 FROM turns WHERE id = old.request_id)
+  BEGIN SELECT raise(ABORT, 'The ledger is append-only'); END;
+  -- REPLACE would delete a row without firing the trigger above.
+  CREATE TRIGGER activity_never_replaces BEFORE INSERT ON activity
+  WHEN EXISTS (SELECT 1 FROM activity WHERE id = new.id OR seq = new.seq)
+  BEGIN SELECT raise(ABORT, 'The ledger is append-only'); END;
+  `,
 ];

@@ -8,6 +8,8 @@ const SecretsFile = z.object({ version: z.int(), secrets: z.record(z.string(), z
 
 export type Secrets = {
   get(name: string): Outcome<string | undefined>;
+  /** For blanking them, and nothing else. */
+  all(): Outcome<Record<string, string>>;
   /** Undefined removes the secret. */
   set(name: string, value: string | undefined): Outcome<void>;
 };
@@ -43,6 +45,7 @@ export function secretsFile(path: string, db: Db): Secrets {
       const secrets = load();
       return secrets.ok ? ok(secrets.value[name]) : secrets;
     },
+    all: load,
     set: (name, value) => update.immediate(name, value),
   };
 }

@@ -203,11 +203,47 @@ const PRINTERS: Printers = {
   ],
   reject: ({ approval }) => [`Dropped ${approval.id}. Nothing was sent.`],
   settle: ({ approval }) => [`${approval.id} is now ${approval.state}, on your word.`],
-  grant: ({ grant }) => [`${grant.caller} may now ${grant.mode} ${grant.source}.`],
-  revoke: ({ grant }) => [`${grant.caller} may no longer ${grant.mode} ${grant.source}.`],
-  grants: ({ grants }) => listing(grants, "No outside caller has a grant.", ["caller", "source", "mode", "at"]),
-  activity: ({ receipts }) =>
-    listing(receipts, "Nothing has happened yet.", ["at", "caller", "action", "object", "outcome", "id"]),
+  grant: ({ grant }) => [
+    `${grant.caller} may now ${grant.mode} ${grant.handle ?? grant.source}${grant.expiresAt ? `, until ${grant.expiresAt}` : ""}.`,
+  ],
+  revoke: ({ grant, revoked, remains }) =>
+    remains
+      ? [
+          `Revoked. ${grant.caller} may still ${grant.mode} ${grant.handle}, under its grant for all of ${grant.source}.`,
+        ]
+      : revoked.map(({ caller, mode, source, handle }) => `${caller} may no longer ${mode} ${handle ?? source}.`),
+  grants: ({ grants }) =>
+    listing(
+      grants.map(({ caller, source, handle = "all", mode, at, expiresAt = "revoked", expired, problem }) => ({
+        ...{ caller, source, handle, mode, at },
+        until: expiresAt,
+        note: expired ? "Expired." : problem?.message,
+      })),
+      "No outside caller has a grant.",
+    ),
+  access: ({ access }) => [
+    ...listing(
+      access.map(({ source, handle, readiness, credential, read, stage }) => ({
+        ...{ source: handle ?? source, readiness, credential: credential.replace("_", " ") },
+        ...{ read: read.operable ? "yes" : "no", stage: stage.operable ? "yes" : "no" },
+      })),
+      "No sources yet.",
+    ),
+    ...new Set(
+      access.flatMap(({ read, stage }) =>
+        [read, stage].map(({ problem }) => problem && printProblem(problem).replace("\n", " ")),
+      ),
+    ),
+  ],
+  activity: ({ receipts, older }) => [
+    ...listing(
+      receipts.map((receipt) => ({ ...receipt, at: receipt.lastAt })),
+      "No receipt matches.",
+      ["at", "caller", "action", "object", "outcome", "count", "id"],
+    ),
+    receipts.length === 1 && JSON.stringify(receipts[0]?.detail, null, 2),
+    older !== undefined && `See older ones with --before ${older}`,
+  ],
 };
 
 const joined = (lines: Line[]): string => printable(lines.filter(Boolean).join("\n"));

@@ -1,5 +1,6 @@
 import { text } from "node:stream/consumers";
 import { CommanderError } from "commander";
+import type { Input } from "../../contract/api.ts";
 import { PERSON } from "../../contract/authority.ts";
 import { nearest } from "../../contract/nearest.ts";
 import { type Failure, fail, type Outcome, ok, toReply } from "../../contract/outcome.ts";
@@ -11,6 +12,7 @@ import type { Rooms, StandardInput } from "../../verbs/verb.ts";
 import { callVerb, checkInput } from "../../verbs/verbs.ts";
 import { askPerson } from "./ask-person.ts";
 import { buildProgram, type Invocation } from "./commands.ts";
+import { followActivity } from "./follow-activity.ts";
 import { printOutput, printProblem } from "./print.ts";
 import { printable } from "./text-table.ts";
 
@@ -42,6 +44,10 @@ export async function runCli(argv: string[], openApp: OpenApp): Promise<void> {
   if (!opened.ok) return refuse(opened);
 
   const app = opened.value;
+  if (name === "activity" && "follow" in input.value) {
+    const failure = await followActivity(app, input.value as Input<"activity">, json).finally(app.close);
+    return failure && refuse(failure);
+  }
   // Ctrl-C ends a turn in good order, so that what it said is kept and printed. Other work is safe to kill.
   if (name === "ask") for (const signal of SIGNALS) process.once(signal, () => app.turns.close());
   const watching = process.stderr.isTTY ? { onStatus: showStatus, onProgress: showProgress } : undefined;

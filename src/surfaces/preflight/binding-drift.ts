@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { SHARED_HANDLES } from "../../authority/read-gate.ts";
+import { SHARED_HANDLES } from "../../authority/access.ts";
 import type { LangProblem } from "../../contract/problem.ts";
 import type { ReadResult } from "../../contract/read.ts";
 import type { Program } from "../../lang/program.ts";
