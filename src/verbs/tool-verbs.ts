@@ -14,13 +14,16 @@ export const toolVerbs: Verbs<"tools" | "propose"> = {
     mode: "read",
     receipt: "none",
     command: { usage: "tools <words...>" },
-    run: ({ gate }, { words }, context) =>
-      ok({
+    run({ gate }, { words }, context) {
+      const operability = gate.operability(context);
+      return ok({
         results: findHandles(words, gate.operations(context), MOST_TOOLS).map((found) => ({
           ...found,
+          ...operability(found.handle),
           columns: found.columns.map(({ name }) => name),
         })),
-      }),
+      });
+    },
   },
 
   propose: {

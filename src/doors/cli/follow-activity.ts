@@ -12,7 +12,11 @@ const lineOf = ({ lastAt, caller, action, object, outcome, count, id }: Receipt)
   printable([lastAt, caller, action, object, count > 1 ? `${outcome} ×${count}` : outcome, id].join("  "));
 
 /** Prints the latest receipts, oldest first, then each new one, until the reader leaves or the ledger cannot be read. */
-export async function followActivity(rooms: Rooms, filter: Input<"activity">, json: boolean): Promise<Failure | undefined> {
+export async function followActivity(
+  rooms: Rooms,
+  filter: Input<"activity">,
+  json: boolean,
+): Promise<Failure | undefined> {
   let reading = true;
   process.stdout.once("error", () => {
     reading = false;
