@@ -3,6 +3,7 @@ import { Effect } from "./source.ts";
 
 const Scalar = z.union([z.string(), z.number(), z.boolean()]);
 const Values = z.record(z.string(), z.unknown());
+const HeaderName = z.string().regex(/^[\w-]+$/, "A header's name is letters, digits and hyphens");
 const HttpUrl = z.url({ protocol: /^https?$/ });
 
 /**
@@ -136,6 +137,10 @@ export const OperationProfile = z
     rowsAt: Path,
     paging: Paging,
     incremental: Incremental,
+    /** The header in which this write takes an idempotency key. */
+    idempotencyHeader: HeaderName,
+    /** The table in which this write shows, and which is brought up to date after it. */
+    table: z.string(),
   })
   .partial();
 export type OperationProfile = z.infer<typeof OperationProfile>;
@@ -160,6 +165,8 @@ export const Profile = z
     auth: AuthScheme,
     /** Sent with every request. Never a secret. */
     headers: z.record(z.string(), z.string()),
+    /** The header in which every write takes an idempotency key, unless its operation names another. */
+    idempotencyHeader: HeaderName,
     /** The tables to mirror. */
     sync: z.array(z.string()),
     /** Sync this often, and serve reads from the mirror first. */

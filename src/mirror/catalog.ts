@@ -18,6 +18,9 @@ const MIGRATIONS = [
      detailed INTEGER NOT NULL, PRIMARY KEY (walk, key)) WITHOUT ROWID;
    CREATE TRIGGER _snappy_forget_walk AFTER DELETE ON _snappy_walks
      BEGIN DELETE FROM _snappy_rows WHERE walk = old.id; END;`,
+  `CREATE TABLE _snappy_pins (walk INTEGER NOT NULL, key TEXT NOT NULL, PRIMARY KEY (walk, key)) WITHOUT ROWID;
+   CREATE TRIGGER _snappy_forget_pins AFTER DELETE ON _snappy_walks
+     BEGIN DELETE FROM _snappy_pins WHERE walk = old.id; END;`,
 ];
 
 export const openMirror = (path: string): Outcome<Db> => openDatabase(path, MIGRATIONS);

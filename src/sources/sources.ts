@@ -6,7 +6,7 @@ import type { Catalog } from "../mirror/catalog.ts";
 import { projectSource, projectTable } from "../mirror/freshness.ts";
 import { openMirrors } from "../mirror/mirrors.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { afterWrite, type Effect } from "./after-write.ts";
+import { writeFollower } from "./after-write.ts";
 import { connect } from "./connect.ts";
 import type { OnOwnWork } from "./core.ts";
 import type { Operation } from "./handles.ts";
@@ -28,7 +28,7 @@ import { skippedParts } from "./skipped.ts";
 import { releaseUploads, tidy } from "./tidy.ts";
 import { isUpload, saveUpload, uploadsOf } from "./uploads.ts";
 import { watchSources } from "./watch.ts";
-import type { Write } from "./write.ts";
+import type { Effect, Write } from "./write.ts";
 
 export type { OnProgress };
 
@@ -61,7 +61,7 @@ export type Sources = {
   /** Only the executor calls this, with checked arguments. `key` goes to an API that takes an idempotency key. */
   prepareWrite(operation: Operation, args: Args, key: string): Promise<Outcome<Write>>;
   /** Brings the mirror and open screens up to a write that was, or may have been, made. It never fails. */
-  afterWrite(operation: Operation, args: Args, effect: Effect): Promise<void>;
+  afterWrite(operation: Operation, effect: Effect): Promise<void>;
   remote: Remotes;
   close(): Promise<void>;
 };
@@ -183,7 +183,7 @@ export function openSources(workspace: Workspace, onOwnWork: OnOwnWork = () => {
       });
     },
     prepareWrite: (operation, args, key) => prepareWrite(core, operation, args, key),
-    afterWrite: (operation, args, effect) => afterWrite(core, operation, args, effect),
+    afterWrite: writeFollower(core),
     remote: openRemotes(core),
     saveUpload: (name, body) => saveUpload(workspace, name, body),
     async close() {

@@ -1,7 +1,7 @@
 import type { Intent, Payload } from "../contract/approval.ts";
 import type { Outcome } from "../contract/outcome.ts";
 import type { Problem } from "../contract/problem.ts";
-import type { Row } from "../contract/read.ts";
+import type { Args, Row } from "../contract/read.ts";
 
 /**
  * One write, as a source kind prepared it. Preparing changes nothing, and the same arguments give the same payload in
@@ -16,6 +16,8 @@ export type Write = {
   warnings?: string[];
   /** It is pointless without an existing target, as an update is and a create-or-replace is not. */
   needsTarget: boolean;
+  /** The mirrored tables in which it shows, when it is not a table's own handle. */
+  places?: Place[];
   /** The row that it is aimed at, from the source itself and never a mirror. Null when there is none. */
   readTarget?(): Promise<Outcome<Row | null>>;
   /** Sends `payload`, at most once, and never throws for a fault of the source or the network. */
@@ -25,6 +27,12 @@ export type Write = {
   /** Whether the transaction behind this evidence took effect, from a source that keeps such a record. */
   committed?(evidence: string): Promise<Outcome<boolean | undefined>>;
 };
+
+/** With `args`, the row that the write reads is one of this table's, and these are the arguments of its walk. */
+export type Place = { table: string; args?: Args };
+
+/** The target's row before a write and as read after it. Null is no row, and undefined is not known. */
+export type Effect = Pick<Write, "intent" | "places"> & { before?: Row | null; after?: Row | null };
 
 export type Dispatch = {
   /** The target as the person approved it. A source with transactions refuses, with `conflict`, if it differs. */

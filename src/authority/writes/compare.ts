@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { FieldChange } from "../../contract/approval.ts";
 import type { Row } from "../../contract/read.ts";
+import type { Write } from "../../sources/write.ts";
 
 const isRow = (value: unknown): value is Row => typeof value === "object" && value !== null && !Array.isArray(value);
 const own = (row: Row | null | undefined, field: string): unknown =>
@@ -43,8 +44,13 @@ export function holds(sent: unknown, held: unknown): boolean | undefined {
   return typeof sent === "object" || typeof held === "object" ? undefined : sameScalar(sent, held);
 }
 
-export const changesOf = (values: Row, before: Row | null | undefined): FieldChange[] =>
-  Object.entries(values).map(([field, after]) => ({ field, before: own(before, field), after }));
+/** The fields of an `other` write are its own, even where its target has some of the same names. */
+export const changesOf = ({ intent, values }: Write, before: Row | null | undefined): FieldChange[] =>
+  Object.entries(values).map(([field, after]) => ({
+    field,
+    before: intent === "other" ? undefined : own(before, field),
+    after,
+  }));
 
 /** Another thing that a row only refers to, such as an issue's milestone, is the same while its id is. */
 function identity(value: unknown): unknown {

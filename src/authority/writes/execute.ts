@@ -53,7 +53,7 @@ export async function execute(desk: Desk, id: string, digest: string): Promise<O
     const redraft = {
       before: target,
       drift,
-      changes: changesOf(write.values, target),
+      changes: changesOf(write, target),
       digest: digestOf(write.payload, target),
       note: undefined,
     };

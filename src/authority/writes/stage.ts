@@ -72,7 +72,7 @@ export async function stage(
     updatedAt: now.toISOString(),
     expiresAt: new Date(now.getTime() + approvalSeconds * 1000).toISOString(),
     before,
-    changes: changesOf(write.values, before),
+    changes: changesOf(write, before),
     warnings: write.warnings,
     replaces,
     ...(target && !target.ok && { note: `Its target could not be read: ${target.problem.message}` }),

@@ -2,7 +2,7 @@ import { PERSON, SYSTEM } from "../../contract/authority.ts";
 import { type Outcome, ok } from "../../contract/outcome.ts";
 import type { Row } from "../../contract/read.ts";
 import type { Write } from "../../sources/write.ts";
-import { holds } from "./compare.ts";
+import { driftBetween, holds } from "./compare.ts";
 import { type Desk, type Prepared, prepare } from "./desk.ts";
 import type { Mark, Stored } from "./store.ts";
 
@@ -25,6 +25,17 @@ const shown = (value: unknown): string => JSON.stringify(value ?? null).replace(
 /** What a row that was read after the write says of it. An absent row is never proof of failure. */
 function judge({ intent, values }: Write, { state, before, reply }: Stored, row: Row | null | undefined): Finding {
   if (row === undefined) return { confirmed: false, final: true, note: "No read can find what it changed." };
+  if (intent === "other") {
+    // The row is only what the action was aimed at. Nothing says what it should look like now.
+    const changed = before === undefined ? [] : driftBetween(before, row).map(({ field }) => field);
+    const seen =
+      row === null ? "does not find its target" : `shows a change in ${changed.join(", ") || "no field"} of its target`;
+    return {
+      confirmed: false,
+      final: true,
+      note: `No read can confirm this kind of write. One ${before === undefined && row ? "finds its target" : seen}.`,
+    };
+  }
   if (intent === "delete") {
     if (row !== null)
       return { confirmed: false, note: "A read still finds the row. The source may lag, or keep deleted rows." };
@@ -84,7 +95,7 @@ export async function verify(desk: Desk, stored: Stored, known?: Prepared): Prom
   // As the person: the outcome must be found although the asker's grant has ended.
   const prepared = known ? ok(known) : await prepare(desk, PERSON, approval);
   if (!prepared.ok) return unconfirmed({ note: `It cannot be looked for: ${prepared.problem.message}` });
-  const { write, operation, args } = prepared.value;
+  const { write, operation } = prepared.value;
   if (JSON.stringify(write.payload) !== JSON.stringify(approval.payload))
     return unconfirmed({ note: `It cannot be looked for, since ${approval.source} has been changed.`, final: true });
 
@@ -119,7 +130,12 @@ export async function verify(desk: Desk, stored: Stored, known?: Prepared): Prom
     : { confirmed: false, note: `It could not be read back: ${read.problem.message}` };
   // Before the state moves, so that whoever hears of the outcome reads the new rows.
   if (looks === 0 || finding.confirmed)
-    await sources.afterWrite(operation, args, { intent: write.intent, before: approval.before, after: row });
+    await sources.afterWrite(operation, {
+      intent: write.intent,
+      places: write.places,
+      before: approval.before,
+      after: row,
+    });
   if (!finding.confirmed) return unconfirmed(finding);
   const change = { after: row, proof: "read_back" as const, note: finding.note, problem: undefined, lookAt: undefined };
   return store.move(id, "verify", change, looked("ok", "read_back"));

@@ -6,7 +6,7 @@ import type { Db } from "../../workspace/database.ts";
 import { newId } from "../../workspace/ids.ts";
 import { blankRecord, readRecord, type StoredColumn, type TableRecord, writeRecord } from "../catalog.ts";
 import type { Stored } from "../typing/convert.ts";
-import { asJson, asText, isBlank, toCell } from "./cells.ts";
+import { asJson, asText, isBlank, isOfType, toCell } from "./cells.ts";
 import { alterTable, ancestryKey, isAncestry, type Layout, ownValue, planColumns, ROWID } from "./layout.ts";
 import type { Walk } from "./walks.ts";
 
@@ -41,6 +41,7 @@ export const digest = (value: unknown): string =>
 
 /** Keys are JSON lists. A row that has none, or whose key is taken, is filed under `#`, its digest and a count. */
 const BY_CONTENT = "key < '['";
+const PINS = "SELECT key FROM _snappy_pins WHERE walk = ?";
 
 /** A table whose rows are stored, changed and removed one by one. All writing happens inside `edit`. */
 export class KeyedTable {
@@ -94,6 +95,7 @@ export class KeyedTable {
     }
     const { insert, update, differs } = this.#rowStatements(this.record.columns);
     const file = this.#sql("REPLACE INTO _snappy_rows VALUES (?, ?, ?, ?, ?, ?)");
+    const pinned = this.#pins(walk);
     let repeats = 0;
 
     for (const [at, arrival] of arrivals.entries()) {
@@ -101,6 +103,10 @@ export class KeyedTable {
       const cells = encoded?.[at] as Stored[];
       let { key } = arrival;
       let entry = key === undefined ? undefined : this.#entry(walk, key);
+      if (key !== undefined && pinned.has(key)) {
+        if (entry) file.run(walk.id, key, entry.row, pass.number, null, 0);
+        continue;
+      }
       if (pass.whole && entry?.pass === pass.number) {
         if (listed === null ? !differs.get(entry.row, ...cells) : listed === entry.listed) {
           repeats++;
@@ -144,7 +150,7 @@ export class KeyedTable {
       if (changed) this.#sql("UPDATE _snappy_rows SET detailed = 0 WHERE walk = ? AND key = ?").run(walk.id, key);
       return changed;
     }
-    if (!how.insert) return false;
+    if (!how.insert || this.#pins(walk).has(key)) return false;
     const { columns } = this.record;
     const cells = columns.map((it) =>
       toCell(isAncestry(it) ? walk.args[it.key.slice(1)] : ownValue(row, it.key), it.type),
@@ -155,18 +161,54 @@ export class KeyedTable {
     return true;
   }
 
+  /** Whether the columns as they are hold this row's key, and all its values for them. */
+  fits(row: Row): boolean {
+    const { columns } = this.record;
+    const holds = ({ key, type, empty }: StoredColumn): boolean =>
+      empty ? isOfType(ownValue(row, key), type) : toCell(ownValue(row, key), type) !== undefined;
+    return columns.every(holds) && this.#layout.key.every((field) => columns.some(({ key }) => key === field));
+  }
+
+  has(walk: Walk, row: Row): boolean {
+    return this.#entry(walk, this.keyOf(row) ?? "") !== undefined;
+  }
+
+  /**
+   * Keeps a row as it is now, present or absent, against the pass that is under way: that pass may have asked for it
+   * before it changed.
+   */
+  pin(walk: Walk, row: Row): void {
+    this.#sql("REPLACE INTO _snappy_pins VALUES (?, ?)").run(walk.id, this.keyOf(row) ?? "");
+  }
+
+  /** How many of these rows are pinned as absent. */
+  countWithheld(walk: Walk, arrivals: readonly Arrival[]): number {
+    const pinned = this.#pins(walk);
+    return arrivals.filter(({ key = "#" }) => pinned.has(key) && !this.#entry(walk, key)).length;
+  }
+
+  /** For a pass that has yet to ask for anything. */
+  unpin(walk: Walk): void {
+    if (this.#pins(walk).size > 0) this.#sql("DELETE FROM _snappy_pins WHERE walk = ?").run(walk.id);
+  }
+
   remove(walk: Walk, row: Row): void {
     this.#delete("walk = ? AND key = ?", walk.id, this.keyOf(row) ?? "");
   }
 
   /** Removes the rows that nothing has seen since this pass began. */
   sweep(walk: Walk, pass: number): void {
-    this.#delete("walk = ? AND abs(pass) < ?", walk.id, pass);
+    this.#delete(`walk = ? AND abs(pass) < ? AND key NOT IN (${PINS})`, walk.id, pass, walk.id);
+  }
+
+  /** Removes all the rows of a walk. */
+  empty(walk: Walk): void {
+    this.#delete("walk = ?", walk.id);
   }
 
   /** Removes a walk with all its rows. */
   forget(walk: Walk): void {
-    this.#delete("walk = ?", walk.id);
+    this.empty(walk);
     this.#sql("DELETE FROM _snappy_walks WHERE id = ?").run(walk.id);
   }
 
@@ -252,6 +294,10 @@ export class KeyedTable {
     this.#sql(`DELETE FROM _snappy_rows WHERE ${entries}`).run(...values);
     this.record.rows -= changes;
     this.#changed = true;
+  }
+
+  #pins(walk: Walk): Set<unknown> {
+    return new Set(this.#sql(PINS).pluck().all(walk.id));
   }
 
   #entry(walk: Walk, key: string): Entry | undefined {

@@ -21,6 +21,7 @@ export function walksOf<State>(db: Db, table: string, parameters: readonly strin
     `INSERT INTO _snappy_walks (name, args, wanted_by) VALUES (?, ?, ?)
      ON CONFLICT DO UPDATE SET wanted_by = excluded.wanted_by WHERE wanted_by <> excluded.wanted_by RETURNING *`,
   );
+  const every = db.prepare<[string], WalkRow>("SELECT * FROM _snappy_walks WHERE name = ?");
   const update = db.prepare("UPDATE _snappy_walks SET state = ? WHERE id = ?");
   const others = db.prepare<[string, string, number], WalkRow>(
     "SELECT * FROM _snappy_walks WHERE +name = ? AND wanted_by <> ? AND id > ? ORDER BY id LIMIT 200",
@@ -39,6 +40,8 @@ export function walksOf<State>(db: Db, table: string, parameters: readonly strin
     /** The next few walks that a sync did not ask for. Their arguments are text. */
     unwanted: (sync: string, after: number): Walk<State>[] =>
       others.all(table, sync, after).map((row) => parse(row, Object.fromEntries(JSON.parse(row.args)))),
+    /** Their arguments are text. */
+    all: (): Walk<State>[] => every.all(table).map((row) => parse(row, Object.fromEntries(JSON.parse(row.args)))),
     save: ({ id, state }: Walk<State>): void => void update.run(JSON.stringify(state), id),
   };
 }

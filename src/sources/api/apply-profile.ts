@@ -30,6 +30,10 @@ export function applyProfile(guessed: Connector, profile: Profile): Outcome<Conn
   if (!resources.ok) return resources;
 
   const tables = new Set(resources.value.map(({ table }) => table));
+  for (const [name, { table }] of corrections) {
+    if (table !== undefined && !tables.has(table))
+      return unknown(`operations.${name}.table`, table, "tables", [...tables]);
+  }
   const listed = new Map(resources.value.toReversed().map(({ list, table }) => [list, table]));
   const { auth } = profile;
   return ok({

@@ -26,6 +26,8 @@ export function openConnection(host: Host, connector: Connector, profile: Profil
   const api: Api = { host, server: URL.canParse(baseUrl) ? serverAt(new URL(baseUrl)) : undefined };
 
   const byName = new Map(connector.operations.map((operation) => [operation.name, operation]));
+  const unknown = (name: string) =>
+    fail("unknown_handle", `${host.slug} has no operation ${name}.`, `See snappy-os operations ${host.slug}.`);
   const resourceOf = resourceFinder(connector.resources);
   function readableOf(operation: ApiOperation, resource = resourceOf(operation)): Readable {
     const full =
@@ -50,8 +52,14 @@ export function openConnection(host: Host, connector: Connector, profile: Profil
     }),
     async read(name, args, options) {
       const operation = byName.get(name);
-      if (operation) return readLive(api, readableOf(operation), args, options);
-      return fail("unknown_handle", `${host.slug} has no operation ${name}.`, `See snappy-os operations ${host.slug}.`);
+      return operation ? readLive(api, readableOf(operation), args, options) : unknown(name);
+    },
+    async prepareWrite(name, args, key) {
+      const operation = byName.get(name);
+      if (!operation) return unknown(name);
+      const { prepareCall } = await import("./write/prepare.ts");
+      const idempotencyHeader = operation.idempotencyHeader ?? profile.idempotencyHeader;
+      return prepareCall(api, connector, { ...operation, idempotencyHeader }, args, key);
     },
     probe: (signal) => probe(api, connector, auth, signal),
     close: async () => {},

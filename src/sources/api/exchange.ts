@@ -4,11 +4,11 @@ export type HttpRequest = {
   method: string;
   url: URL;
   headers?: Record<string, string>;
-  body?: string | FormData;
+  body?: string;
 };
 
-/** `url` is where the redirects ended, without any credential. */
-export type HttpReply = { status: number; headers: Headers; url: URL; bytes: Uint8Array };
+/** `url` is where the redirects ended, without any credential. A write's reply is `cut` when only its head came. */
+export type HttpReply = { status: number; headers: Headers; url: URL; bytes: Uint8Array; cut?: boolean };
 
 export type SendOptions = {
   signal?: AbortSignal;

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import type { JsonSchema } from "../../../contract/json-schema.ts";
 import { fail, type Outcome, ok } from "../../../contract/outcome.ts";
 import type { Args } from "../../../contract/read.ts";
@@ -7,12 +8,12 @@ import { isNothing, isRow, own, writeExactly } from "./json.ts";
 import { formPairs, inlineValue, percentEncode, textOf } from "./styles.ts";
 
 type Given = { parameter: Parameter; name: string; value: unknown };
-type Content = { body: string | FormData; type?: string };
+type Content = { body: string; type: string };
 
 const JSON_BODY: Body = { mediaType: "application/json", schema: {} };
 
-/** The request for one operation. No argument can change its route. */
-export function buildRequest(baseUrl: URL, operation: ApiOperation, args: Args): Outcome<HttpRequest> {
+/** The request for one operation. No argument can change its route. `key` is a write's idempotency key. */
+export function buildRequest(baseUrl: URL, operation: ApiOperation, args: Args, key = ""): Outcome<HttpRequest> {
   const given = givenValues(operation, args);
   const within = (place: Parameter["in"]) => given.filter(({ parameter }) => parameter.in === place);
   const pairs = (place: Parameter["in"]) => within(place).flatMap((it) => formPairs(it.name, it.value, it.parameter));
@@ -27,14 +28,17 @@ export function buildRequest(baseUrl: URL, operation: ApiOperation, args: Args):
   if (route) url.pathname = `${baseUrl.pathname.replace(/\/$/, "")}/${path.value.replace(/^\//, "")}`;
   url.search = [baseUrl.search.slice(1), query.value, ...pairs("query")].filter(Boolean).join("&");
 
-  const content = operation.graphql ? ok(graphqlBody(operation.graphql, within("variable"))) : bodyOf(operation, args);
+  const content = operation.graphql
+    ? ok(graphqlBody(operation.graphql, within("variable")))
+    : bodyOf(operation, args, key);
   if (!content.ok) return content;
   const headers = [
     ["accept", operation.reply.mediaType],
     ...within("header").map((it) => [it.name.toLowerCase(), inlineValue(it.name, it.value, it.parameter, String)]),
     ["cookie", pairs("cookie").join("; ")],
     ["content-type", content.value?.type],
-  ].filter(([, value]) => value);
+    [operation.idempotencyHeader?.toLowerCase(), key],
+  ].filter(([name, value]) => name && value);
   return ok({ method: operation.method, url, headers: Object.fromEntries(headers), body: content.value?.body });
 }
 
@@ -69,7 +73,7 @@ function fillPath(template: string, given: Given[]): Outcome<string> {
     }
     return parameter.reserved ? text.replaceAll("%2F", "/") : text;
   });
-  return fault ? fail("bad_arguments", fault, "Give the name or id of the thing to read.") : ok(path);
+  return fault ? fail("bad_arguments", fault, "Give the name or id of the thing itself.") : ok(path);
 }
 
 function graphqlBody(query: string, given: Given[]): Content {
@@ -79,7 +83,7 @@ function graphqlBody(query: string, given: Given[]): Content {
   return { type: "application/json", body: writeExactly({ query, variables }, schema) };
 }
 
-function bodyOf({ body: declared, parameters }: ApiOperation, args: Args): Outcome<Content | undefined> {
+function bodyOf({ body: declared, parameters }: ApiOperation, args: Args, key: string): Outcome<Content | undefined> {
   if (parameters.some(({ name }) => name === "body")) return ok(undefined);
   const { mediaType, schema, required, encoding } = declared ?? JSON_BODY;
   const value = args.body ?? (required ? {} : undefined);
@@ -95,7 +99,7 @@ function bodyOf({ body: declared, parameters }: ApiOperation, args: Args): Outco
   if (!isRow(value)) return fail("bad_arguments", "This operation takes a form.", "Give body as an object.");
 
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
-  if (multipart) return ok({ body: multipartOf(fields, schema) });
+  if (multipart) return ok(multipartOf(fields, schema, key));
   const pairs = fields.flatMap(([name, field]) => {
     const written = own(encoding, name) ?? (isRow(field) ? { style: "deepObject" as const } : {});
     return formPairs(name, field, { ...written, schema: own(schema.properties, name) });
@@ -103,16 +107,19 @@ function bodyOf({ body: declared, parameters }: ApiOperation, args: Args): Outco
   return ok({ type: mediaType, body: pairs.join("&") });
 }
 
-function multipartOf(fields: [string, unknown][], { properties }: JsonSchema): FormData {
-  const form = new FormData();
-  for (const [name, field] of fields) {
+/** The boundary is a digest of the parts, so it is the same each time, and no part can hold it. */
+function multipartOf(fields: [string, unknown][], { properties }: JsonSchema, key: string): Content {
+  const parts = fields.flatMap(([name, field]) => {
     const declared = own(properties, name);
     const schema = Array.isArray(field) ? declared?.items : declared;
-    for (const item of [field].flat().filter((it) => !isNothing(it))) {
-      const text = typeof item === "object" ? writeExactly(item, schema) : textOf(item);
-      if (schema?.format === "binary") form.append(name, new Blob([text]), name);
-      else form.append(name, text);
-    }
-  }
-  return form;
+    const quoted = `"${name.replace(/["\r\n]/g, percentEncode)}"`;
+    const file = schema?.format === "binary" ? `; filename=${quoted}\r\nContent-Type: application/octet-stream` : "";
+    return [field]
+      .flat()
+      .filter((item) => !isNothing(item))
+      .map((item) => (typeof item === "object" ? writeExactly(item, schema) : textOf(item)))
+      .map((text) => `\r\nContent-Disposition: form-data; name=${quoted}${file}\r\n\r\n${text}\r\n`);
+  });
+  const boundary = hash("sha256", JSON.stringify([key, parts])).slice(0, 40);
+  return { type: `multipart/form-data; boundary=${boundary}`, body: ["", ...parts, "--\r\n"].join(`--${boundary}`) };
 }

@@ -1,13 +1,15 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
+import type { Payload } from "../../../contract/approval.ts";
 import { type Failure, fail, type Outcome, ok } from "../../../contract/outcome.ts";
+import type { Sent } from "../../write.ts";
 import { authenticator } from "../auth/authenticator.ts";
 import type { HttpReply, HttpRequest, SendOptions, SendRead } from "../exchange.ts";
 import { complaintOf, describeRequest } from "./decode.ts";
 import { askedWait, isExhausted } from "./rate-limit.ts";
 import { refusalOf } from "./refusal.ts";
-import { type Answer, checkAddress, interrupted, type Origin, sendOnce, withoutSecrets } from "./send.ts";
+import { type Answer, asSent, checkAddress, interrupted, type Origin, sendOnce, withoutSecrets } from "./send.ts";
 import type { TransferOptions } from "./transfer.ts";
 
 /** A read that works only with a good credential. */
@@ -22,6 +24,10 @@ export type Client = {
   read: SendRead;
   /** The same, for a caller who can tell a refusal inside a 200. The credential counts as good only once it agrees. */
   readAs<T>(request: HttpRequest, interpret: Interpret<T>, options?: ReadOptions): Promise<Outcome<T>>;
+  /** What `write` would send. It reaches nothing. */
+  payloadOf(request: HttpRequest): Outcome<Payload>;
+  /** Sends a request that changes the source, at most once. `judge` says what a reply means. */
+  write(request: HttpRequest, judge: (reply: HttpReply) => Sent, dispatching: () => void): Promise<Sent>;
   /** Whether this text is free of the source's secrets, and so may be stored. */
   isClean(text: string): boolean;
   withoutSecrets(url: URL): URL;
@@ -37,6 +43,11 @@ const TRIES = {
   patient: { renew: 1, wait: 10, repeat: 3, repeat_slow: 1 },
 };
 const MESSAGE_CHARACTERS = 400;
+
+const unsent = ({ problem }: Failure): Sent => ({
+  result: "refused",
+  problem: { ...problem, message: `Nothing was sent. ${problem.message}` },
+});
 
 /** The one road to an API. Its limits on pace and concurrency hold for all the requests that take it. */
 export function openClient(origin: ClientOptions): Client {
@@ -96,7 +107,7 @@ export function openClient(origin: ClientOptions): Client {
   }
 
   function unsuited({ problem }: Failure): Failure {
-    const hint = `The credential works elsewhere. This read needs another kind, or more rights (snappy-os profile ${host.slug}).`;
+    const hint = `The credential works elsewhere. This request needs another kind, or more rights (snappy-os profile ${host.slug}).`;
     return fail("source_error", problem.message, hint);
   }
 
@@ -164,7 +175,51 @@ export function openClient(origin: ClientOptions): Client {
     return outcome.ok ? outcome : redacted(outcome);
   };
 
+  /** Whatever can be done about a rate limit or a credential is done before the request, or for the next one. */
+  async function write(
+    request: HttpRequest,
+    judge: (reply: HttpReply) => Sent,
+    dispatching: () => void,
+  ): Promise<Sent> {
+    const wait = pausedUntil - performance.now();
+    if (wait > READER_WAIT_MS) return unsent(rateLimited());
+    if (wait > 0) await sleep(Math.ceil(wait));
+    let hasLeft = false;
+    const leave = (): void => {
+      dispatching();
+      hasLeft = true;
+    };
+    const sent = await inTurn(() => sendOnce(origin, signer, request, { dispatching: leave }));
+    if (!sent.ok) return hasLeft ? { result: "lost", problem: sent.problem } : unsent(sent);
+
+    const { headers, used } = sent.value;
+    const outright = refusedOutright(request, sent.value);
+    const verdict: Sent = outright ? { result: "refused", problem: outright.problem } : judge(sent.value);
+    const code = verdict.result === "refused" ? verdict.problem.code : undefined;
+    if (code === "rate_limited" || isExhausted(headers)) pause(askedWait(headers) ?? 0);
+    if (verdict.result === "done" && (used || auth.type === "none")) host.reportAuth();
+    if (verdict.result !== "refused" || code !== "auth_expired") return verdict;
+
+    const refusal: Failure = { ok: false, problem: verdict.problem };
+    const renewed = await signer.renew(used);
+    if (!renewed.ok) return { result: "refused", problem: renewed.problem };
+    if (renewed.value) {
+      const hint = "The credential has been renewed since. Stage it again.";
+      return { result: "refused", problem: { ...verdict.problem, code: "source_error", hint } };
+    }
+    const { problem } = used && (await isStillGood(request, undefined)) ? unsuited(refusal) : signedOut(refusal, used);
+    return { result: "refused", problem };
+  }
+
+  function blanked(sent: Sent): Sent {
+    if (sent.result !== "done") return { ...sent, problem: redacted({ ok: false, problem: sent.problem }).problem };
+    const blank = (_name: string, value: unknown) => (typeof value === "string" ? signer.redact(value) : value);
+    return sent.reply ? { ...sent, reply: JSON.parse(JSON.stringify(sent.reply), blank) } : sent;
+  }
+
   return {
+    payloadOf: (request) => asSent(origin, signer, request),
+    write: (...given) => write(...given).then(blanked),
     readAs,
     read: (request, options) =>
       readAs(request, ({ status, headers, url, bytes }) => ok({ status, headers, url, bytes }), options),

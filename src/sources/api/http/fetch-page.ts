@@ -1,4 +1,4 @@
-import { fail, mapOk, type Outcome } from "../../../contract/outcome.ts";
+import { type Failure, fail, mapOk, type Outcome } from "../../../contract/outcome.ts";
 import type { Args } from "../../../contract/read.ts";
 import type { Column } from "../../../contract/source.ts";
 import type { Host } from "../../remote/kind.ts";
@@ -18,6 +18,11 @@ export type Ask = Pick<Extraction, "wanted" | "foundAt"> & { args: Args; url?: s
 /** `columns` are those of a reply that was a table already. */
 export type Fetched = Received & { columns?: Column[] };
 
+export function noServer({ slug }: Host): Failure {
+  const hint = `Give its address: snappy-os profile set ${slug} --base-url <url>`;
+  return fail("bad_input", `The description of ${slug} does not say where its server is.`, hint);
+}
+
 /** Every request that may be repeated is made here, so none is ever a write. */
 export function readRequest(
   { host, server }: Api,
@@ -28,10 +33,7 @@ export function readRequest(
     const hint = `If it only reads, set operations.${operation.name}.effect to "read" in the profile (snappy-os profile ${host.slug}).`;
     return fail("wrong_lane", `${host.slug}_${operation.name} may change the source, so it cannot be read.`, hint);
   }
-  if (!server) {
-    const hint = `Give its address: snappy-os profile set ${host.slug} --base-url <url>`;
-    return fail("bad_input", `The description of ${host.slug} does not say where its server is.`, hint);
-  }
+  if (!server) return noServer(host);
   return mapOk(buildRequest(server.baseUrl, operation, args), (request) => ({ request, client: server.client }));
 }
 

@@ -30,10 +30,11 @@ export function parseExactly(text: string): unknown {
   }
 }
 
-/** The way back: a string of digits goes out as a number where the schema asks for one. */
+const SPELLINGS = { integer: /^-?(0|[1-9]\d*)$/, number: /^-?(0|[1-9]\d*)(\.\d+)?$/, boolean: /^(true|false)$/ };
+
+/** The way back: text that spells a number or a truth value goes out as one where the schema asks for that. */
 export function writeExactly(value: unknown, schema: JsonSchema | undefined): string {
-  const numeric = schema?.type === "integer" || schema?.type === "number";
-  if (numeric && typeof value === "string" && /^-?(0|[1-9]\d*)$/.test(value)) return value;
+  if (typeof value === "string" && own(SPELLINGS, schema?.type ?? "")?.test(value)) return value;
   if (Array.isArray(value)) return `[${value.map((item) => writeExactly(item, schema?.items))}]`;
   if (!isRow(value)) return JSON.stringify(value ?? null);
   const members = Object.entries(value)

@@ -65,10 +65,10 @@ function hintFor(slug: string, code: ErrorCode, status: number): string {
   if (code === "bad_arguments") return "Correct the arguments, and try again.";
   if (code === "not_found") return "Check the names and ids in the arguments, and that this account may see them.";
   if (status >= 500) return "The fault is the server's. Try again later.";
-  return `Check that the account and its credential may read this (snappy-os doctor ${slug}).`;
+  return `Check that the account and its credential may do this (snappy-os doctor ${slug}).`;
 }
 
-function complaintIn(body: unknown): { codes: string[]; words: string } {
+export function complaintIn(body: unknown): { codes: string[]; words: string } {
   const places = ["error", "errors.0", "errors", "errorMessages.0", "0", ""].map((path) => valueAt(body, path));
   const texts = (paths: string[]): string[] =>
     places

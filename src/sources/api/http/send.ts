@@ -1,5 +1,6 @@
+import type { Payload } from "../../../contract/approval.ts";
 import { describeBytes } from "../../../contract/bytes.ts";
-import { type Failure, fail, messageOf, type Outcome, ok } from "../../../contract/outcome.ts";
+import { type Failure, fail, mapOk, messageOf, type Outcome, ok } from "../../../contract/outcome.ts";
 import type { AuthScheme } from "../../../contract/profile.ts";
 import { VERSION } from "../../../workspace/package-files.ts";
 import type { Host } from "../../remote/kind.ts";
@@ -16,6 +17,7 @@ export type Unanswered = Failure & { lost?: "network" | "timeout" };
 
 /** What `redact` leaves of a secret. */
 const BLANK = "[secret]";
+const SECRET_HEADER = /authorization|cookie|token|secret|password|api.?key/i;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const MOST_REDIRECTS = 10;
 /** A shorter secret could be an ordinary word in the data. */
@@ -28,7 +30,7 @@ const DEFAULT_HEADERS = {
 
 export const interrupted = (): Failure => fail("interrupted", "The request was stopped.", "Run it again.");
 
-/** Signs a request, sends it once and follows its redirects. Nothing here ever repeats a request. */
+/** Signs a request, sends it once and follows a read's redirects. Nothing here ever repeats a request. */
 export async function sendOnce(
   origin: Origin,
   signer: Authenticator,
@@ -39,7 +41,7 @@ export async function sendOnce(
   const limits = host.workspace.settings.limits();
   const bounds = { ...options, maxBytes: options.maxBytes ?? limits.pageBytes, seconds: limits.apiSeconds };
   let { method, url } = request;
-  let content = await contentOf(request);
+  let content = contentOf(request);
   let own = true;
 
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
@@ -51,6 +53,8 @@ export async function sendOnce(
     const headers = headersOf(DEFAULT_HEADERS, content?.headers, ...(own ? [request.headers, origin.headers] : []));
     if (!headers.ok) return headers;
     url = withoutSecrets(url, auth, signer);
+    // With this header, Node would send the request's head before `dispatching` is called.
+    headers.value.delete("expect");
     const outgoing: Outgoing = { method, url: new URL(url), headers: headers.value, body: content?.bytes };
     const used = own ? await signer.sign(outgoing.url, outgoing.headers, options.signal) : ok(undefined);
     if (!used.ok) return used;
@@ -61,7 +65,7 @@ export async function sendOnce(
     } catch (error) {
       return options.signal?.aborted ? interrupted() : unanswered(host, url, error, bounds, limits.pageBytes);
     }
-    const location = REDIRECTS.has(reply.status) ? reply.headers.get("location") : null;
+    const location = REDIRECTS.has(reply.status) && !options.dispatching ? reply.headers.get("location") : null;
     if (location === null || !URL.canParse(location, url.href)) {
       return ok({ ...reply, bytes: withoutEcho(reply.bytes, used.value, signer), url, own, used: used.value });
     }
@@ -69,6 +73,25 @@ export async function sendOnce(
     if (reply.status === 303 || (reply.status < 303 && method === "POST")) [method, content] = ["GET", undefined];
   }
   return fail("source_error", `${host.slug} redirects more than ${MOST_REDIRECTS} times.`, checkAddress(host));
+}
+
+/** A request as `sendOnce` will send it, but for the credential and the headers that only concern the transport. */
+export function asSent(origin: Origin, signer: Authenticator, request: HttpRequest): Outcome<Payload> {
+  const { method, url, body } = request;
+  const { auth } = origin;
+  const own = auth.type === "header" ? auth.name.toLowerCase() : undefined;
+  // A profile is no place for a secret, but one that was put there must not spread.
+  const fromProfile = Object.entries(origin.headers ?? {}).map(([name, value]) => [
+    name,
+    SECRET_HEADER.test(name) ? BLANK : signer.redact(value),
+  ]);
+  return mapOk(headersOf(contentOf(request)?.headers, request.headers, Object.fromEntries(fromProfile)), (headers) => ({
+    type: "http",
+    method,
+    url: withoutSecrets(url, auth, signer).href,
+    headers: Object.fromEntries([...headers].filter(([name]) => name !== own && name !== "expect")),
+    ...(body !== undefined && { body: body.toWellFormed() }),
+  }));
 }
 
 export const checkAddress = ({ slug }: Pick<Host, "slug">): string =>
@@ -94,13 +117,9 @@ function withoutEcho(bytes: Uint8Array, secret: string | undefined, signer: Auth
   return Buffer.from(buffer.toString("latin1").replaceAll(secret, signer.redact(secret)), "latin1");
 }
 
-async function contentOf({ body, headers = {} }: HttpRequest) {
+function contentOf({ body, headers = {} }: HttpRequest) {
   if (body === undefined) return undefined;
-  if (typeof body === "string") {
-    return { bytes: Buffer.from(body), headers: { "content-type": headers["content-type"] ?? "text/plain" } };
-  }
-  const form = new Response(body);
-  return { bytes: new Uint8Array(await form.arrayBuffer()), headers: Object.fromEntries(form.headers) };
+  return { bytes: Buffer.from(body), headers: { "content-type": headers["content-type"] ?? "text/plain" } };
 }
 
 /** Later layers win. */

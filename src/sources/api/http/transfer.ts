@@ -12,6 +12,11 @@ export type TransferOptions = Pick<SendOptions, "signal" | "maxBytes"> & {
   onSent?(): void;
   /** A successful reply goes to this file, and `bytes` holds only its start. Only silence then counts as time. */
   saveTo?: string;
+  /**
+   * Makes this a write. It is called once a connection is open, and before the first byte, which is not sent if it
+   * throws. The connection is new, since the server may have closed a kept one, and that would look like a lost reply.
+   */
+  dispatching?(): void;
 };
 
 export class TimedOut extends Error {}
@@ -25,12 +30,14 @@ const KEPT_OF_A_FILE = 64 * 1024;
  */
 export async function transfer(
   { method, url, headers, body }: Outgoing,
-  { signal, maxBytes, seconds, onSent, saveTo }: TransferOptions & { maxBytes: number; seconds: number },
+  { signal, maxBytes, seconds, onSent, saveTo, dispatching }: TransferOptions & { maxBytes: number; seconds: number },
 ): Promise<Omit<HttpReply, "url">> {
   const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   signal?.throwIfAborted();
   const length = body && { "content-length": body.length };
-  const sent = request(url, { method, headers: { ...Object.fromEntries(headers), ...length }, signal });
+  const agent = dispatching ? false : undefined;
+  const sent = request(url, { method, headers: { ...Object.fromEntries(headers), ...length }, signal, agent });
+  let head: Pick<HttpReply, "status" | "headers"> | undefined;
   let late = false;
   const timer = setTimeout(() => {
     late = true;
@@ -39,10 +46,23 @@ export async function transfer(
 
   try {
     const reply = await new Promise<IncomingMessage>((resolve, reject) => {
-      sent.on("response", resolve).on("error", reject).end(body, onSent);
+      sent.on("response", resolve).on("error", reject);
       sent.on("close", () => reject(new Error("the connection was closed")));
+      if (!dispatching) return void sent.end(body, onSent);
+      sent.on("socket", (socket) =>
+        socket.once(url.protocol === "https:" ? "secureConnect" : "connect", () => {
+          try {
+            dispatching();
+            sent.end(body, onSent);
+          } catch (error) {
+            reject(error);
+          }
+        }),
+      );
     });
     const status = reply.statusCode ?? 0;
+    head = { status, headers: new Headers() };
+    for (const name in reply.headers) head.headers.set(name, String(reply.headers[name]));
     const file = status < 300 ? saveTo : undefined;
     const chunks: Buffer[] = [];
     let size = 0;
@@ -65,11 +85,11 @@ export async function transfer(
       };
       await piped(counted, createWriteStream(file, { mode: 0o600 }));
     } else for await (const chunk of content) take(chunk);
-    const received = new Headers();
-    for (const name in reply.headers) received.set(name, String(reply.headers[name]));
-    return { status, headers: received, bytes: Buffer.concat(chunks) };
+    return { ...head, bytes: Buffer.concat(chunks) };
   } catch (error) {
     sent.destroy();
+    // The status alone says much of what became of a write.
+    if (head && dispatching) return { ...head, bytes: new Uint8Array(), cut: true };
     throw late ? new TimedOut() : error;
   } finally {
     clearTimeout(timer);

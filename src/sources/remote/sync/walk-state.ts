@@ -4,6 +4,7 @@ import type { Args } from "../../../contract/read.ts";
 import { openMirror } from "../../../mirror/catalog.ts";
 import { digest, KeyedTable } from "../../../mirror/keyed/keyed-table.ts";
 import { type Walk, walksOf } from "../../../mirror/keyed/walks.ts";
+import type { Db } from "../../../workspace/database.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import type { PagedTable } from "../kind.ts";
 import { givesAll, parametersOf } from "./scope.ts";
@@ -79,7 +80,7 @@ const READER_WAIT_MS = 100;
 /** Works on the stored walk that a live read's arguments belong to. Undefined when there is none to be had. */
 export function withStoredWalk<T>(
   { workspace, slug, table, args }: WalkAddress,
-  work: (store: KeyedTable, walk: Walk, state: WalkState) => T,
+  work: (store: KeyedTable, walk: Walk, state: WalkState, db: Db) => T,
 ): T | undefined {
   const parameters = parametersOf(table);
   const path = workspace.mirrorPath(slug);
@@ -90,7 +91,7 @@ export function withStoredWalk<T>(
     db.pragma(`busy_timeout = ${READER_WAIT_MS}`);
     const walk = walksOf<WalkState>(db, table.name, parameters).find(args);
     if (walk?.state?.shape !== shapeOf(table)) return undefined;
-    return work(new KeyedTable(db, { ...table, parameters, maxColumns: 0 }), walk, walk.state);
+    return work(new KeyedTable(db, { ...table, parameters, maxColumns: 0 }), walk, walk.state, db);
   } catch (error) {
     if (error instanceof Database.SqliteError) return undefined;
     throw error;

@@ -48,6 +48,7 @@ async function runPass(context: Walking, walk: OpenWalk, start: Start): Promise<
   const ended: Ended = { trip: { ...fresh, ...from }, capped: false };
   const copies = new Map<string, number>();
   let isFirst = true;
+  store.unpin(walk);
 
   for await (const outcome of table.walk({ args: walk.args, since: start.since, resume: start.resume }, job.signal)) {
     // Lets the server answer, and the request for the next page leave, before this one is stored.
@@ -78,6 +79,7 @@ async function runPass(context: Walking, walk: OpenWalk, start: Start): Promise<
     trip.lastTotal = page.total ?? trip.lastTotal;
     store.edit((record) => {
       if (store.store(walk, { number: state.pass, whole, copies }, arrivals) > 0) trip.unsteady = true;
+      trip.removed += store.countWithheld(walk, arrivals);
       for (const row of removed) store.remove(walk, row);
       walks.save({ ...walk, state });
       context.onPage(record, trip);

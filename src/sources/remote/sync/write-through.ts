@@ -19,7 +19,7 @@ export function writeThrough(read: WalkAddress & { rows: readonly Row[]; listed:
 }
 
 /** Each of the table's own arguments either lets everything through, or was sent with the read too. */
-const excludesNone = (own: Args, sent: Args): boolean =>
+export const excludesNone = (own: Args, sent: Args): boolean =>
   Object.entries(own).every(
     ([name, value]) => /^(all|any)$/i.test(asText(value)) || asText(value) === asText(sent[name]),
   );

@@ -149,7 +149,7 @@ function splitRoute(route: string): { path: string; queried: Node[] } {
   };
 }
 
-function segmentsOf(path: string): string[] {
+export function segmentsOf(path: string): string[] {
   if (!/[?.:]/.test(path)) return path.split("/").filter(Boolean);
   const address = path.replace(/\?.*/, "").replace(/\.(json|csv|xml|php|aspx?|\{\w+\})\/?$/i, "");
   const segments = address
