@@ -22,6 +22,7 @@ const gym = [
   operation("post_customers POST /customers Creates a customer"),
   operation("drop DELETE /customers/{id} Deletes a customer"),
   operation("freeze POST /passes/{id}/freeze Freeze a pass"),
+  operation("checkins GET /checkins List checkins"),
   operation("passes GET /passes List passes"),
   operation("cancellations GET /cancellations List cancellations"),
 ];
@@ -36,6 +37,9 @@ test.each([
   ["deleteCustomer", "drop"],
   ["freeze Ana's pass", "freeze"],
   ["passes", "passes"],
+  ["new customers that are unhappy", "customers"],
+  ["make that customer inactive", "post_customers_id"],
+  ["any check ins today", "checkins"],
   ["what was cancelled", "cancellations"],
 ])("%s finds %s", (words, name) => {
   expect(ranked(words)[0]).toBe(name);

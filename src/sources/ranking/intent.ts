@@ -7,8 +7,9 @@ export type Action = "read" | "create" | "update" | "delete";
 const PLAIN_VERBS: Record<Action, string> = {
   read: `list, get, show, see, view, fetch, retrieve, read, check, count, browse, display, open, pull up, give me, tell me`,
   create: `create, add, insert, make, start a, start an, begin, set up, sign up, draw up, open a, open an, raise a, raise an,
-    file a, file an, report a, report an, save, put, leave a, book, new`,
-  update: "update, edit, change, patch, set, fix, correct, adjust, replace, switch",
+    file a, file an, report a, report an, save, put, leave a, book`,
+  update:
+    "update, edit, change, patch, set, fix, correct, adjust, replace, switch, make the, make this, make that, make my, make it",
   delete: "delete, remove, erase, discard, destroy, drop, wipe, purge, get rid of",
 };
 
@@ -36,10 +37,10 @@ const ACTION_OF_VERB = new Map<unknown, Action | "write">(OPENINGS.map(({ verb, 
 const POLITENESS =
   /^(please |(can|could|would|will) you |(i|we) (want|need|would like|d like) to |how (do|can) (i|we) |help me |let s )+/;
 const QUESTION =
-  /^(what|which|who|whom|whose|when|where|why|how|is|are|was|were|am|do|does|did|has|have|can|any|all|my|our|the) /;
-/** What follows a verb, and seldom a noun. */
+  /^(what|which|who|whom|whose|when|where|why|how|is|are|was|were|am|do|does|did|has|have|can|any\w*|all|my|our|the) /;
+/** What follows a verb, and seldom a noun: "merge the…", "lend Kim a…". A plural is no verb. */
 const OBJECT =
-  /^\S+ (a|an|the|this|that|these|those|my|our|his|her|their|it|them|him|someone|everyone|everything|all|back|out|off|up) /;
+  /^\S*(ss|[^s ]) (a|an|the|this|that|these|those|my|our|his|her|their|it|them|him|me|us|someone|everyone|everything|all|back|out|off|up|(?!for|of|on|in|with|from|about)\S+ an?) /;
 
 export type Intent = {
   /** What the request asks to have done, where `write` is any change. */
@@ -47,6 +48,8 @@ export type Intent = {
   /** The words that are left to search for. */
   rest: string;
   opensWithVerb: boolean;
+  /** Words with a capital inside the sentence, in lower case. */
+  names: string[];
   /** It is about one thing, not a list. */
   wantsOne: boolean;
 };
@@ -55,12 +58,20 @@ export type Intent = {
 export function intentOf(request: string, isWriteVerb: (word: string) => boolean): Intent {
   const spaced = request.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
   const text = `${spaced.replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `.replace(POLITENESS, "");
-  const about = { rest: text, opensWithVerb: false, wantsOne: /\b(this|that|one|details?|single|id)\b/.test(text) };
+  const names = stems(request.match(/(?<=\p{Ll} )\p{Lu}\p{Ll}+\b/gu)?.join(" ") ?? "");
+  const about = {
+    rest: text,
+    names,
+    opensWithVerb: false,
+    wantsOne: /\b(this|that|one|details?|single|id)\b/.test(text),
+  };
   const opening = OPENINGS.find(({ verb }) => text.startsWith(`${verb} `));
   if (opening?.plain) return { ...about, action: opening.action, rest: text.slice(opening.verb.length) };
   if (opening) return { ...about, action: opening.action, opensWithVerb: true };
   if (QUESTION.test(text)) return { ...about, action: "read" };
   const [first = "", second = ""] = text.split(" ");
+  if (/^un/.test(first) && OBJECT.test(text) && !isWriteVerb(first))
+    return { ...about, action: "delete", rest: `${first.slice(2)} ${text}`, opensWithVerb: true };
   // "Merge commits" is more likely a thing than an order.
   const isOrder = OBJECT.test(text) || (isWriteVerb(first) && !/[^s]s$/.test(second));
   return { ...about, action: isOrder ? "write" : undefined, opensWithVerb: isOrder };

@@ -19,13 +19,21 @@ const COMMON_ENOUGH = 14;
 export function rankOperations(request: string, operations: readonly Operation[]): Operation[] {
   const entries = operations.map(entryOf);
   const intent = intentOf(request, (word) => entries.some(({ action, verb }) => action !== "read" && verb === word));
-  const senses = sensesOf(wordsOf(intent.rest).slice(0, MOST_WORDS), intent.opensWithVerb);
-  const said = new Set(senses.flatMap(({ word, synonyms }) => [word, ...synonyms].map(rootOf)));
   const slugs = [...new Set(operations.map(({ source }) => source))];
-  const named = slugs.filter((slug) => senses.some(({ word }) => word === wordsOf(slug)[0]));
+  const sourceNamed = (word: string) => slugs.find((slug) => wordsOf(slug)[0] === word);
+  // A name that no operation knows is likely a person's.
+  const isPerson = (word: string) =>
+    intent.names.includes(word) && !sourceNamed(word) && !entries.some(({ terms }) => terms.has(word));
+  const words = wordsOf(intent.rest).slice(0, MOST_WORDS);
+  const senses = sensesOf(
+    words.map((word) => (isPerson(word) ? "someone" : word)),
+    intent.opensWithVerb,
+  );
+  const said = new Set(senses.flatMap(({ word, synonyms }) => [word, ...synonyms].map(rootOf)));
+  const named = words.map(sourceNamed);
   const relevances = senses.map((sense) => {
     // A source's name picks the source, and says little of which of its operations is meant.
-    const share = named.some((slug) => sense.word === wordsOf(slug)[0]) ? 0.3 : 1;
+    const share = sourceNamed(sense.word) ? 0.3 : 1;
     return relevance(sense, entries).map((score) => score * share);
   });
   const families = new Map<string, number>();

@@ -17,13 +17,14 @@ const NOUNS = `
   password, credential: secret, token, key
   mail, email, inbox, mailbox, letter, spam: message
   chat, dm, text: message, conversation
-  conversation, thread, discussion
+  conversation, thread, discussion: conversation, thread, discussion, comment
   room, channel: channel, conversation, room
   note, remark, feedback, say, said, reply: comment, note, message
   unsent, unfinished, never sent, not sent: draft
   attached: attachment
   alert, notification, warning, vulnerability
-  out of office, away, holiday, time off, auto reply: vacation, absence
+  mention, ping, notified: notification
+  out of office, away, holiday, time off, on leave, auto reply, autoresponder: vacation, absence
   folder, label, tag, category
   rule, filter, policy
   favorite, favourite, bookmark, star
@@ -42,21 +43,25 @@ const NOUNS = `
   difference, diff: compare
   history, log, activity, timeline
   output: log
-  document, file
+  document, file: document, file, content
+  change, edit: history, revision, commit
   picture, photo, image, avatar
   song, track
   setting, preference, configuration, option
   statistic, metric, analytics, insight
   visit, visitor: view, traffic
   hook, webhook
+  transaction: payment, charge
+  receipt, statement: invoice, charge
+  earn, earnings, takings, turnover: balance, payment, charge
   money, funds, cash: balance, amount, payout
   pay, paid, payment, sale, purchase, revenue, income, spend: payment, charge, order
   bill, invoice
   unpaid, overdue, owe: invoice, due
   money back, reimburse, pay back, repay: refund
-  chargeback, complaint: dispute
+  chargeback, complaint, contest: dispute
   withdraw, withdrawal, deposit, cash out: payout, transfer
-  subscriber, recurring, plan: subscription
+  subscriber, membership, recurring, plan: subscription
   discount, coupon, voucher, promo, promotion
   cost, price, rate
   sell, goods, merchandise, catalog, catalogue, stock: product, item, inventory
@@ -116,6 +121,8 @@ export function sensesOf(words: string[], opensWithVerb: boolean): Sense[] {
     const longest = Math.max(0, ...found.map(({ said }) => said.length));
     phraseEnd = Math.max(phraseEnd, at + longest);
     const synonyms = found.flatMap(({ said, means }) => (said.length === longest ? means : []));
+    // People write "pay out" and "check in" where software has one word.
+    if (words[at + 1]) synonyms.push(word + words[at + 1]);
     return words.indexOf(word) < at ? [] : { word, synonyms: synonyms.filter((each) => each !== word) };
   });
 }
