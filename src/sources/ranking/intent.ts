@@ -42,6 +42,9 @@ const QUESTION =
 const OBJECT =
   /^\S*(ss|[^s ]) (a|an|the|this|that|these|those|my|our|his|her|their|it|them|him|me|us|someone|everyone|everything|all|back|out|off|up|(?!for|of|on|in|with|from|about)\S+ an?) /;
 
+/** But not "orders that are late", nor "this week". */
+const ONE_THING = /\b((?<![^s]s )that|this(?! (week|month|quarter|year))|one|details?|single|id)\b/;
+
 export type Intent = {
   /** What the request asks to have done, where `write` is any change. */
   action: Action | "write" | undefined;
@@ -63,7 +66,7 @@ export function intentOf(request: string, isWriteVerb: (word: string) => boolean
     rest: text,
     names,
     opensWithVerb: false,
-    wantsOne: /\b(this|that|one|details?|single|id)\b/.test(text),
+    wantsOne: ONE_THING.test(text),
   };
   const opening = OPENINGS.find(({ verb }) => text.startsWith(`${verb} `));
   if (opening?.plain) return { ...about, action: opening.action, rest: text.slice(opening.verb.length) };
