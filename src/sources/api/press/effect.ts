@@ -1,5 +1,5 @@
 import type { Effect } from "../../../contract/source.ts";
-import { isPlural, wordSet, wordsOf } from "./openapi/words.ts";
+import { byName, isPlural, ownName, wordSet, wordsOf } from "./openapi/words.ts";
 
 /** Not `read`, `check` or `filter`: `POST /notifications/read` marks them, and `POST /filter` saves one. */
 const READS = wordSet("get list search query describe find lookup fetch retrieve count browse autocomplete");
@@ -64,29 +64,41 @@ type Words = readonly string[];
 type Said = { action: Words; procedure: boolean; name: Words; summary: string };
 
 function sayings({ method, path, operationId = "", summary = "" }: Clues): Said {
-  const command = /[?&#](?:action|method|op|cmd|command|x-amz-target)=([\w.]+)/i.exec(path)?.[1];
-  const segments = path.replace(/[?#].*/, "").split(/[/:]/);
-  const parts = (command ?? segments.findLast((segment) => /^[^{]/.test(segment)) ?? "").split(".");
+  const { action, procedure } = actionOf(path);
+
+  // In `Accounts_ListKeys`, the first part is a group.
+  const words = wordsOf(ownName(operationId).replace(/^[A-Z][a-z][A-Za-z\d]*_(?=[A-Z][a-z])/, ""));
+  // A generated name starts with the method, which says nothing more.
+  const name = withoutBatch(words[0] === method.toLowerCase() ? words.slice(1) : words);
+  return { action, procedure, name, summary: verbOf(FIRST_WORD.exec(summary)?.[1] ?? "") };
+}
+
+const FIRST_WORD = /(?:^this (?:endpoint|method|operation|call|api)(?: will)? )?([a-z]+)/i;
+
+const verbOf = byName((text) => {
+  const word = text.toLowerCase();
+  return [word, word.replace(/s$/, ""), word.replace(/ies$/, "y").replace(/es$/, "")].find(isVerb) ?? "";
+});
+
+function actionOf(path: string): Pick<Said, "action" | "procedure"> {
+  const [address = "", rest] = path.split(/[?#]/, 2);
+  const command = rest && /(?:^|&)(?:action|method|op|cmd|command|x-amz-target)=([\w.]+)/i.exec(rest)?.[1];
+  const fixed = address
+    .replaceAll(":", "/")
+    .split("/")
+    .findLast((segment) => segment !== "" && segment[0] !== "{");
+  const parts = (command || fixed || "").split(".");
   const last = parts.at(-1) ?? "";
   // An ending that is short and no verb is a file's extension, or part of a version.
   if (parts.length > 1 && !isVerb(last) && (last.length < 5 || /^\W|json/.test(last))) parts.pop();
-
-  const own = operationId.replace(/^.*[./]/, "").replace(/^[A-Z][a-z][A-Za-z\d]*_(?=[A-Z][a-z])/, "");
-  const named = wordsOf(own);
-  // A generated name starts with the method, which says nothing more.
-  const name = named[0] === method.toLowerCase() ? named.slice(1) : named;
-  const first = /[a-z]+/i.exec(summary.replace(/^this (endpoint|method|operation|call|api)( will)? /i, ""))?.[0] ?? "";
-  const word = first.toLowerCase();
-  const stems = [word, word.replace(/s$/, ""), word.replace(/ies$/, "y").replace(/es$/, "")];
+  const name = parts.at(-1) ?? "";
   return {
-    action: withoutBatch(wordsOf(parts.at(-1) ?? "")),
-    procedure: command !== undefined || (parts.length > 1 && /^[a-z]/i.test(parts.at(-1) ?? "")),
-    name: withoutBatch(name),
-    summary: stems.find(isVerb) ?? "",
+    action: withoutBatch(wordsOf(name)),
+    procedure: Boolean(command) || (parts.length > 1 && /^[a-z]/i.test(name)),
   };
 }
 
-const withoutBatch = (words: Words): Words => (/^(batch|bulk)$/.test(words[0] ?? "") ? words.slice(1) : words);
+const withoutBatch = (words: Words): Words => (words[0] === "batch" || words[0] === "bulk" ? words.slice(1) : words);
 
 function getChanges({ action, procedure, name, summary }: Said, { lists, operationId = "" }: Clues): boolean {
   const [verb = "", last = ""] = [action[0], action.at(-1)];

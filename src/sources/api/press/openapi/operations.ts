@@ -8,7 +8,7 @@ import { choosesPage, pagingOf } from "./paging.ts";
 import { type Answer, answerOf, type Subject, signalsOf } from "./reply.ts";
 import { controlsOf, type Input, isJson, type Request, requestReader } from "./request.ts";
 import { shapeReader } from "./shapes.ts";
-import { isPlural, plainText, wordsOf } from "./words.ts";
+import { isPlural, ownName, plainText, wordsOf } from "./words.ts";
 
 /** An operation, with what later guesses need to know of it. Its `name` and `table` are given last. */
 export type Draft = Pick<Request, "inputs" | "credentials"> & {
@@ -108,7 +108,7 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
 
 function subjectOf(method: string, segments: string[], operationId: string, summary: string, inputs: Input[]): Subject {
   const last = segments.at(-1) ?? "";
-  const words = wordsOf(operationId.replace(/^.*[./]/, ""));
+  const words = wordsOf(ownName(operationId));
   const thing = segments.findLast((each) => !isSlot(each) && !GIVES_MANY.test(each) && !GIVES_ONE.test(each)) ?? "";
   const noun = wordsOf(thing).at(-1) ?? "";
   const takesPages = inputs.some((input) => input.in !== "path" && choosesPage(input.word));

@@ -1,7 +1,7 @@
 import type { Paging, Path } from "../../../../contract/profile.ts";
 import type { Answer, Signal } from "./reply.ts";
 import type { Input } from "./request.ts";
-import { is } from "./shapes.ts";
+import { is, remembered } from "./shapes.ts";
 import { bare, byName } from "./words.ts";
 
 const SIZE =
@@ -111,13 +111,13 @@ const isToken = (input: Input | undefined): boolean =>
 const SAYS_MOST =
   /(?:\bmax(?:imum)?\b(?: allowed)?(?: (?:value|page size|limit))?(?: for this field)?(?: is| of|:| =)?|between \d+ and|from \d+ to|(?:larger|greater|more) than|up to|at most|cannot exceed)\s*`?(\d[\d,]*)/i;
 
-function sizeOf({ shape, description }: Input): number {
+const sizeOf = remembered(({ shape, description }: Input): number => {
   const offered = shape.enum?.map(Number).filter(Number.isInteger) ?? [];
   if (offered.some((size) => size > 0)) return Math.max(...offered);
   const said = Number(SAYS_MOST.exec(description)?.[1]?.replaceAll(",", ""));
   const most = [shape.maximum, said].find((size) => size !== undefined && size >= 1);
   return Math.floor(Math.min(most ?? Math.max(Number(shape.default) || 0, USUAL_SIZE), LARGEST_SIZE));
-}
+});
 
 function firstPage({ shape, description }: Input): { first?: number } {
   const said = /\b(0|1|zero|one)[- ](?:based|indexed)|\bstart(?:s|ing) (?:at|from|with) (0|1|zero|one)\b/i.exec(

@@ -12,28 +12,27 @@ export function linkParents(lists: List[]): void {
   const byRoute = new Map(lists.toReversed().map((list) => [list.route, list]));
 
   const reached = new Set(lists.filter(({ needs }) => needs.length === 0));
+  function linkToReached(list: List): boolean {
+    const { above, nouns } = placeOf(list);
+    const direct = byRoute.get(above);
+    // A list right above this one is its parent, even if that has yet to find its own.
+    if (direct && !direct.aside) return reached.has(direct) && link(list, direct);
+    const candidates = direct && reached.has(direct) ? [direct] : [];
+    for (const noun of nouns) for (const each of byNoun.get(noun) ?? []) if (reached.has(each)) candidates.push(each);
+    const worth = (each: List): number =>
+      (each.aside ? 0 : 16) +
+      (each === direct ? 8 : 0) +
+      (nouns.includes(each.nouns[0] ?? "") ? 4 : 0) +
+      (each.mine ? 2 : 0) +
+      (nouns.includes(nounOf(each.answer.row.name ?? "")) ? 1 : 0);
+    candidates.sort((a, b) => worth(b) - worth(a) || a.segments.length - b.segments.length);
+    return candidates.some((parent) => link(list, parent));
+  }
+
   let waiting = lists.filter((list) => !reached.has(list));
-  for (let found = true; found; ) {
-    for (const list of waiting) {
-      const { above, nouns } = placeOf(list);
-      const direct = byRoute.get(above);
-      const worth = (each: List): number =>
-        (each.aside ? 0 : 8) +
-        (each === direct ? 4 : 0) +
-        (nouns.includes(each.nouns[0] ?? "") ? 2 : 0) +
-        (each.mine ? 1 : 0) +
-        (nouns.includes(nounOf(each.answer.row.name ?? "")) ? 0.5 : 0);
-      // A list right above this one is its parent, even if that has yet to find its own.
-      const sure = direct && !direct.aside;
-      (sure ? [direct] : (direct ? [direct] : []).concat(...nouns.map((noun) => byNoun.get(noun) ?? [])))
-        .filter((each) => reached.has(each))
-        .sort((a, b) => worth(b) - worth(a) || a.segments.length - b.segments.length)
-        .some((parent) => link(list, parent));
-    }
-    const linked = waiting.filter(({ parent }) => parent);
+  for (let linked = waiting.filter(linkToReached); linked.length > 0; linked = waiting.filter(linkToReached)) {
     for (const list of linked) reached.add(list);
     waiting = waiting.filter(({ parent }) => !parent);
-    found = linked.length > 0;
   }
   // These can be reached once a scope gives their topmost ancestor's arguments.
   for (const list of waiting.sort((a, b) => a.segments.length - b.segments.length)) {
@@ -52,7 +51,7 @@ const placeOf = remembered(
       : segments.findLastIndex((each) => inSlot(each).length > 0) + 1;
     let start = end;
     while (inSlot(segments[start - 1]).length > 0) start--;
-    const own = end > 0 ? segments.slice(start, end).flatMap(inSlot) : needs.slice(-1);
+    const own = end > 0 ? inSlot(segments.slice(start, end).join("/")) : needs.slice(-1);
     const named = wordsOf(own.at(-1)?.name ?? "").filter((word) => !ID_WORDS.test(word));
     const nouns = [segments[start - 1] ?? "", named.join("")].map(nounOf).filter(Boolean);
     if (end === 0) return { own, above: "?", nouns };

@@ -25,11 +25,7 @@ export function argumentsFrom(list: List, target: Draft, needs: Input[], own: In
     const inherited = isOwn ? undefined : list.needs.find(({ name }) => name === (theirs ?? need.name));
     if (inherited?.name === need.name) continue;
     // Where the two paths call one slot by two names, its value is in the row's ancestry.
-    const field = inherited
-      ? [ancestryKey(inherited.name)]
-      : isOwn || need.word !== "id"
-        ? fieldFor(need, list, nouns, need === own.at(-1))
-        : undefined;
+    const field = inherited ? [ancestryKey(inherited.name)] : fieldFor(need, list, nouns, need === own.at(-1));
     if (field === undefined) return undefined;
     params.set(need.name, field);
   }
@@ -38,6 +34,7 @@ export function argumentsFrom(list: List, target: Draft, needs: Input[], own: In
 
 /** Where a row of `list` has the value of a parameter. Only one that `identifies` the row may be its key or name. */
 function fieldFor(input: Input, list: List, nouns: string[], identifies: boolean): Path | undefined {
+  if (input.word === "id" && !identifies) return undefined;
   const { row, reply } = list.answer;
   const words = wordsOf(input.name);
   if (row.fields().size === 0) {

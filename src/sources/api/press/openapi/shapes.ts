@@ -47,7 +47,7 @@ export const ANY = blank();
 const TYPES = new Map<unknown, Type[]>(
   (["string", "integer", "number", "boolean", "array", "object"] as const).map((type) => [type, [type]]),
 );
-const COMPOSERS = new Set(["$ref", "allOf", "oneOf", "anyOf"]);
+
 const MOST_NESTING = 64;
 
 export const is = (shape: Shape, type: Type): boolean => shape.types.includes(type);
@@ -64,7 +64,7 @@ export function shapeReader(document: Document): (schema: unknown) => Shape {
     let composed = false;
     // Schemas are many and hold few keywords each, so going through those is much faster than asking for each.
     for (const keyword in schema) {
-      if (COMPOSERS.has(keyword)) composed = true;
+      if (keyword === "$ref" || keyword === "allOf" || keyword === "oneOf" || keyword === "anyOf") composed = true;
       else learn(shape, keyword, schema[keyword]);
     }
     return composed ? compose(schema, shape) : shape;

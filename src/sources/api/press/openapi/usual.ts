@@ -1,7 +1,7 @@
 import { type List, sameRows, telling } from "./lists.ts";
 import { type Draft, routeAbove } from "./operations.ts";
 import { ANY, isScalar, remembered } from "./shapes.ts";
-import { nounOf, wordSet, wordsOf } from "./words.ts";
+import { byName, nounOf, wordSet, wordsOf } from "./words.ts";
 
 /** In operations. */
 const SMALL_API = 30;
@@ -21,8 +21,8 @@ const THINGS = wordSet(`issue ticket task project milestone label comment releas
 /** These only grow, so walking all of one for each parent is slow. */
 const LOGS = wordSet("commit event log activity feed history run job timeline delivery stat");
 
-const isAbout = (name: string, nouns: ReadonlySet<string>): boolean =>
-  wordsOf(name).some((word) => nouns.has(nounOf(word)));
+const isAbout = (nouns: ReadonlySet<string>) => byName((name) => wordsOf(name).some((word) => nouns.has(nounOf(word))));
+const [isPlumbing, isFamiliar] = [isAbout(PLUMBING), isAbout(THINGS)];
 const lineOf = (list: List): List[] => (list.parent ? [...lineOf(list.parent.list), list] : [list]);
 const isReachable = (list: List): boolean => lineOf(list)[0]?.needs.length === 0;
 
@@ -30,7 +30,7 @@ const isReachable = (list: List): boolean => lineOf(list)[0]?.needs.length === 0
 const isEveryday = remembered(({ aside, needs, parent, names, answer, operation }: List): boolean => {
   if (parent ? !isEveryday(parent.list) || PEOPLE.has(parent.list.nouns[0] ?? "") : needs.length > 0) return false;
   const hasRows = answer.reply.key ? !isScalar(answer.row) : operation.paging !== undefined || answer.row === ANY;
-  return !aside && hasRows && !names.some((name) => isAbout(name, PLUMBING));
+  return !aside && hasRows && !names.some(isPlumbing);
 });
 
 /** Likeliest first. A thing matters by how many operations are about it, and how many other rows point at it. */
@@ -40,34 +40,32 @@ export function rankLists(lists: List[], drafts: Draft[]): List[] {
   for (const { route } of drafts) count(at, route);
   for (const [own, operations] of at)
     for (let route = own; route; route = routeAbove(route)) count(under, route, operations);
-  for (const fields of new Set(lists.map(({ answer }) => answer.row.fields()))) {
-    for (const name of fields.keys()) count(mentions, name);
+  for (const columns of new Set(lists.map(({ answer }) => answer.reply.columns))) {
+    for (const column of columns) count(mentions, column.name);
   }
   const routes = new Map(lists.map((list) => [list.route, list]));
-  const weightOf = ({ route, itemRoutes }: List): number =>
-    Math.log2(Math.max(...[route.replace(/\/(list|search)$/, ""), ...itemRoutes].map((each) => under.get(each) ?? 1)));
+  const weightOf = remembered(({ route, itemRoutes }: List) =>
+    Math.log2(Math.max(...[route.replace(/\/(list|search)$/, ""), ...itemRoutes].map((each) => under.get(each) ?? 1))),
+  );
 
   const score = (list: List): number => {
     const { operation, answer, nouns, names, route, parent } = list;
     const [noun = ""] = nouns;
-    const pointers = [noun, `${noun}s`, `${noun}_id`, `${noun}Id`].reduce(
-      (sum, name) => sum + (mentions.get(name) ?? 0),
-      0,
-    );
+    const pointers = [noun, `${noun}s`, `${noun}_id`, `${noun}Id`].map((name) => mentions.get(name) ?? 0);
+    const familiar = THINGS.has(noun) ? 2 : isFamiliar(names.at(-1) ?? "") ? 1.5 : 0;
+    const importance = weightOf(list) + Math.log2(pointers.reduce((a, b) => a + b, 1)) / 2 + familiar;
+
     // A list beside another's rows, as `issues/comments` is, gives in one walk what would take one for each row.
     const beside = routes.get(routeAbove(route));
     const depth = lineOf(list).length - 1;
-    return (
-      (isEveryday(list) ? 200 : isReachable(list) && !list.aside ? 100 : 0) +
-      weightOf(list) +
-      Math.log2(1 + pointers) / 2 +
-      (THINGS.has(noun) ? 2 : isAbout(names.at(-1) ?? "", THINGS) ? 1.5 : 0) +
-      (beside && !beside.aside ? weightOf(beside) / 4 : 2 * Math.min(0, 1 + depth - telling(names).length)) +
-      (parent ? weightOf(parent.list) / 3 - 2.5 * depth : 0) +
-      (operation.incremental ? 1.5 : parent && LOGS.has(noun) ? -3 : 0) +
-      (operation.paging ? 1 : 0) +
-      (answer.reply.key ? 0 : -2)
-    );
+    const sections = Math.max(0, telling(names).length - 1 - depth);
+    const place = beside && !beside.aside ? weightOf(beside) / 4 : -2 * sections;
+    const descent = parent ? weightOf(parent.list) / 3 - 2.5 * depth : 0;
+
+    const upkeep = operation.incremental ? 1.5 : parent && LOGS.has(noun) ? -3 : 0;
+    const walkable = (operation.paging ? 1 : 0) + (answer.reply.key ? 0 : -2);
+    const tier = isEveryday(list) ? 2 : Number(isReachable(list) && !list.aside);
+    return tier * 100 + importance + place + descent + upkeep + walkable;
   };
   const scores = new Map(lists.map((list) => [list, score(list)]));
   return lists.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
@@ -109,7 +107,7 @@ function coreOf(everyday: List[], all: List[]): List[] {
     // One such as `/repos/{repo}/actions/tasks` is in a section of its own, which a parent may not have.
     if (parent && (parent.list.parent || (route.includes("{}") && !routeAbove(route).endsWith("{}")))) return false;
     const isHub = (children.get(list) ?? 0) > 1 && !LOGS.has(noun);
-    return isHub || noun === "user" || nouns.some((each) => THINGS.has(each)) || isAbout(names.at(-1) ?? "", THINGS);
+    return isHub || noun === "user" || nouns.some((each) => THINGS.has(each)) || isFamiliar(names.at(-1) ?? "");
   });
 }
 

@@ -21,6 +21,9 @@ export const wordsOf = byName((name): readonly string[] =>
 /** A name without its case style, for comparing: `next_page_token`, `nextPageToken` and `Next-Page-Token` agree. */
 export const bare = byName((name) => name.toLowerCase().replace(/[^a-z\d]/g, ""));
 
+/** An operation's id without its groups: `list` of `gmail.users.labels.list`. */
+export const ownName = (id: string): string => id.slice(Math.max(id.lastIndexOf("."), id.lastIndexOf("/")) + 1);
+
 export const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().split(/\s+/));
 
 /** Good enough to match `categories` with `category_id`. It is never shown. */
