@@ -53,6 +53,7 @@ test("a real Gitea is connected from its own description, with no profile, and i
   const connect = [`${proxy.origin}/swagger.v1.json`, "--name", "gitea", "--token-env", "GITEA_TOKEN"];
   expect(await run("connect", ...connect)).toMatchObject({ exit: 0, source: { kind: "api" } });
 
+  expect((await run("doctor", "gitea")).error).toBeUndefined();
   const first = await run("sync", "gitea");
   expect(first.error).toBeUndefined();
   expect(first.tables.filter(({ complete }) => !complete)).toEqual([]);

@@ -53,6 +53,9 @@ function judge({ key, incremental }: PagedTable, pages: Page[]): Finding {
 async function walkBriefly(table: PagedTable, args: Args, signal: AbortSignal): Promise<Finding & { rows: Row[] }> {
   const pages: Page[] = [];
   for await (const page of table.walk({ args }, signal)) {
+    // A sync takes this for a parent with no such list, as when a repository has pull requests switched off.
+    if (!page.ok && page.problem.code === "not_found" && table.parent)
+      return { ...failed(page.problem), result: "warning", rows: [] };
     if (!page.ok) return { ...failed(page.problem), rows: [] };
     if (pages.push(page.value) === PAGES) break;
   }
