@@ -45,7 +45,7 @@ export function openApp(options: WorkspaceOptions): Outcome<App> {
   const surfaces = surfaceStore(workspace);
   const compose = composer({ workspace, gate, ledger, surfaces });
   const threads = threadStore(workspace);
-  const turns = turnRunner({ workspace, leases, models, threads, gate, ledger, surfaces, compose });
+  const turns = turnRunner({ workspace, leases, models, threads, gate, approvals, ledger, surfaces, compose });
   let stopServing: (() => void) | undefined;
 
   /** The text index follows imports, whichever process made them. */

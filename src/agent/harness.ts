@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  type ModelMessage,
   type StepResult,
   type SystemModelMessage,
   stepCountIs,
@@ -15,6 +16,7 @@ import type { ModelAccess } from "../models/model-settings.ts";
 import { recentHistory } from "./history.ts";
 import { promptHead, promptTail, type Situation } from "./prompt.ts";
 import { residentTools } from "./tools/resident-tools.ts";
+import { stageWrite } from "./tools/stage-write.ts";
 import type { Turn } from "./tools/turn.ts";
 import { type TurnFacts, turnFacts } from "./verdict.ts";
 
@@ -62,7 +64,8 @@ export async function runHarness({
     explain: (error) => explainModelError(error, access),
   };
   const { limits, context } = turn;
-  const tools = residentTools(turn);
+  const resident = residentTools(turn);
+  const tools: ToolSet = { ...resident, StageWrite: stageWrite(turn) };
   const facts = () => turnFacts(turn.ledger.ofRequest(context.requestId));
   const earlierFault = messages.at(-2)?.metadata?.account?.paintFault;
 
@@ -92,7 +95,10 @@ export async function runHarness({
     prepareStep({ messages: soFar, stepNumber }) {
       spoke = false;
       const fault = stepNumber === 0 ? earlierFault : facts().paintFault;
-      return fault ? { messages: [...soFar, { role: "user", content: paintReport(fault) }] } : undefined;
+      return {
+        activeTools: [...Object.keys(resident), ...activatedIn(soFar)],
+        ...(fault && { messages: [...soFar, { role: "user", content: paintReport(fault) }] }),
+      };
     },
     onStepFinish: (step) => {
       last = step;
@@ -122,6 +128,17 @@ export async function runHarness({
     );
   }
   return shortfall(facts(), failure ?? cutOff(last), { spoke, last }, limits);
+}
+
+/** The deferred tools that ToolSearch has found in these messages. They stay for the rest of the thread. */
+function activatedIn(messages: ModelMessage[]): string[] {
+  const results = messages.flatMap((message) => (message.role === "tool" ? message.content : []));
+  const found = results.flatMap((part) =>
+    part.type === "tool-result" && part.toolName === "ToolSearch" && part.output.type === "json"
+      ? (Object(part.output.value).activated ?? [])
+      : [],
+  );
+  return [...new Set<string>(found)];
 }
 
 function cutOff(step: StepResult<ToolSet> | undefined): Failure | undefined {

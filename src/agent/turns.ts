@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { UIMessageChunk } from "ai";
 import type { Ledger } from "../authority/activity.ts";
 import type { ReadGate } from "../authority/read-gate.ts";
+import type { Approvals } from "../authority/writes/approvals.ts";
 import type { Input, Output } from "../contract/api.ts";
 import { agentFor, type Caller } from "../contract/authority.ts";
 import { fail, mapOk, messageOf, type Outcome, ok } from "../contract/outcome.ts";
@@ -39,16 +40,29 @@ type Parts = {
   models: ModelSettings;
   threads: ThreadStore;
   gate: ReadGate;
+  approvals: Approvals;
   ledger: Ledger;
   surfaces: SurfaceStore;
   compose: Compose;
 };
 
 const TICK_MS = 50;
+const RECENT_MESSAGES = 10;
+const RECENT_WRITES = 20;
 const INTERRUPTED = fail("interrupted", "Snappy OS stopped before this answer was finished.", "Ask again.").problem;
 const noTurn = (id: string) => fail("not_found", `No turn has the id "${id}".`, "Its thread may have been deleted.");
 
-export function turnRunner({ workspace, leases, models, threads, gate, ledger, surfaces, compose }: Parts): Turns {
+export function turnRunner({
+  workspace,
+  leases,
+  models,
+  threads,
+  gate,
+  approvals,
+  ledger,
+  surfaces,
+  compose,
+}: Parts): Turns {
   const running = new Set<Promise<void>>();
   const closing = new AbortController();
 
@@ -93,6 +107,9 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
         timeZone: workspace.settings.timeZone(),
         sources: gate.sources(context),
         definitions: gate.definitions(context),
+        writes: (shown.ok ? shown.value.messages.slice(-RECENT_MESSAGES) : [])
+          .flatMap(({ id }) => approvals.list(context.caller, { requestId: id, limit: RECENT_WRITES }).toReversed())
+          .slice(-RECENT_WRITES),
         app,
       };
       const limits = workspace.settings.limits();
@@ -104,6 +121,7 @@ export function turnRunner({ workspace, leases, models, threads, gate, ledger, s
             app,
             limits,
             gate,
+            approvals,
             ledger,
             compose,
             paints,

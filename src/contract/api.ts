@@ -189,6 +189,8 @@ export const API = {
       surface: Surface.optional(),
       verdict: Verdict,
       account: Account.optional(),
+      /** The writes that it staged. */
+      approvals: z.array(Approval).optional(),
       requestId: z.string(),
       thread: z.string(),
     }),

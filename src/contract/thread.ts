@@ -1,5 +1,6 @@
 import type { UIMessage } from "ai";
 import { z } from "zod";
+import type { Approval } from "./approval.ts";
 import type { Problem, Warning } from "./problem.ts";
 import type { Binding } from "./read.ts";
 import type { Surface } from "./surface.ts";
@@ -41,6 +42,10 @@ export type TurnTools = {
   RunConnectorCommand: {
     input: { connector: string; request: string; handle?: string; sql?: string };
     output: ToolReply<{ operations: ReadSummary[] }>;
+  };
+  StageWrite: {
+    input: { handle: string; args: Binding["args"] };
+    output: ToolReply<{ approval: Pick<Approval, "id" | "state" | "risk"> }>;
   };
   ComposeUI: {
     input: { title: string; lang: string; app?: string; baseVersion?: number; placement?: "inline" | "panel" };

@@ -22,7 +22,7 @@ export const threadVerbs: Verbs<
         requestId: "repeat an id to get that answer again, with no new work",
       },
     },
-    async run({ turns }, ask, { caller, onStatus }) {
+    async run({ turns, approvals }, ask, { caller, onStatus }) {
       const started = await turns.start(caller, ask);
       if (!started.ok) return started;
       const reply = await turns.reply(started.value.requestId, (chunk) => {
@@ -36,7 +36,15 @@ export const threadVerbs: Verbs<
         stopped,
         problem = stopped ? STOPPED : undefined,
       } = reply.value.metadata ?? {};
-      const answer = { text: textOf(reply.value), surface: surfaceOf(reply.value), verdict, account, ...started.value };
+      const staged = approvals.list(caller, { requestId: started.value.requestId, limit: 1_000 }).toReversed();
+      const answer = {
+        ...(staged.length > 0 && { approvals: staged }),
+        text: textOf(reply.value),
+        surface: surfaceOf(reply.value),
+        verdict,
+        account,
+        ...started.value,
+      };
       return problem ? { ok: false, problem, partial: answer } : ok(answer);
     },
   },

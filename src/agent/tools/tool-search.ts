@@ -30,8 +30,15 @@ export function toolSearch(turn: Turn, handles: () => Operation[]): Tool {
           : undefined;
       const slugs = found.map(({ source }) => source);
       const others = operations.filter(({ handle }) => !found.some((each) => each.handle === handle));
+      const writes = found.some(({ effect }) => effect !== "read");
       const untrustedResults = boundedHandles(found, turn.limits.modelBytes, query);
-      return { ok: true, note, untrustedResults, ...leadsFor(turn, slugs, others, query) };
+      return {
+        ok: true,
+        note,
+        untrustedResults,
+        ...leadsFor(turn, slugs, others, query),
+        ...(writes && { activated: ["StageWrite"] }),
+      };
     },
   });
 }

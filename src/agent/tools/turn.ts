@@ -1,6 +1,7 @@
 import type { LanguageModel } from "ai";
 import type { Ledger } from "../../authority/activity.ts";
 import type { ReadContext, ReadGate } from "../../authority/read-gate.ts";
+import type { Approvals } from "../../authority/writes/approvals.ts";
 import type { Failure } from "../../contract/outcome.ts";
 import type { ReadResult } from "../../contract/read.ts";
 import type { Limits } from "../../contract/settings.ts";
@@ -21,6 +22,7 @@ export type Turn = {
   now: Date;
   limits: Limits;
   gate: ReadGate;
+  approvals: Pick<Approvals, "stage">;
   ledger: Ledger;
   compose: Compose;
 };

@@ -162,7 +162,15 @@ const PRINTERS: Printers = {
     queries.length > 0 && textTable(queries, ["name", "state", "rows", "receipt"]),
     `Verdict: ${verdict}\nPicture: ${png}`,
   ],
-  ask: ({ text, surface, thread }) => [text, ...surfaceLines({ surface }), `Follow up with --thread ${thread}`],
+  ask: ({ text, surface, thread, approvals = [] }) => [
+    text,
+    ...surfaceLines({ surface }),
+    ...approvals.map(
+      ({ id, handle, state }) =>
+        `${handle} is ${state}${state === "staged" ? `, not sent: snappy-os approve ${id}` : ` (${id})`}`,
+    ),
+    `Follow up with --thread ${thread}`,
+  ],
   "apps.list": ({ apps }) =>
     listing(apps, "No apps yet. Save a screen to make one.", ["slug", "title", "version", "url"]),
   "apps.show": ({ app, surface }) => [`${app.title}, version ${app.version}\n${app.url}\n`, surface.lang],
