@@ -32,6 +32,9 @@ export const Column = z.object({
 });
 export type Column = z.infer<typeof Column>;
 
+export const RowAction = z.enum(["insert", "update", "delete"]);
+export type RowAction = z.infer<typeof RowAction>;
+
 export const Table = z.object({
   name: z.string(),
   rows: z.int(),
@@ -46,6 +49,8 @@ export const Table = z.object({
   warnings: z.array(Warning),
   /** The rows are those of a database's view, so nothing can be written to it. */
   view: z.boolean().optional(),
+  /** Of a writable database server: what its role may do to the rows. */
+  writes: z.array(RowAction).optional(),
   /** It is read where it is and has no mirror, so `rows` is the server's estimate and `sql` cannot name it. */
   inPlace: z.boolean().optional(),
   /** What a database server calls it, and its comment there. */

@@ -78,8 +78,9 @@ export function operationsOf(db: Db, source: Source, own: readonly Operation[]):
 /** A row can be changed or deleted only when a primary key tells it from every other. */
 function offers(source: Source, table: Table, action: Action): boolean {
   if (action === "read") return true;
-  // An API is changed through its own operations.
-  return source.writable && !source.remote && !table.view && (action === "insert" || table.primaryKey.length > 0);
+  // A server says what its role may do. An API's tables say nothing, since it is changed through its own operations.
+  const allowed = source.remote ? (table.writes ?? []).includes(action) : !table.view;
+  return source.writable && allowed && (action === "insert" || table.primaryKey.length > 0);
 }
 
 function summarise(action: Action, table: string, key: string): string {

@@ -2,6 +2,7 @@ import type { Intent, Payload } from "../contract/approval.ts";
 import type { Outcome } from "../contract/outcome.ts";
 import type { Problem } from "../contract/problem.ts";
 import type { Args, Row } from "../contract/read.ts";
+import type { RowAction } from "../contract/source.ts";
 
 /**
  * One write, as a source kind prepared it. Preparing changes nothing, and the same arguments give the same payload in
@@ -53,4 +54,4 @@ export type Sent =
   | { result: "lost"; problem: Problem };
 
 /** What a table's own write handle is asked. An insert has no `key`, and a delete no `values`. */
-export type RowChange = { action: "insert" | "update" | "delete"; key?: Row; values?: Row };
+export type RowChange = { action: RowAction; key?: Row; values?: Row };

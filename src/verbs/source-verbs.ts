@@ -34,7 +34,7 @@ export const sourceVerbs: Verbs<"upload" | "connect" | "sources" | "disconnect" 
         baseUrl: "where the API is, when its description does not say or says otherwise",
         tokenEnv: "the environment variable that holds the token, or a database's password",
         auth: 'how the token is sent, such as {"type":"header","name":"X-Key"}',
-        writable: "declare write handles for a SQLite file's tables",
+        writable: "let approved writes change the rows of a SQLite file or a PostgreSQL database",
         encoding: "the text's encoding when it is not UTF-8, such as windows-1252",
         into: "replace the rows of this table",
         append: "with --into, add to the table's rows",

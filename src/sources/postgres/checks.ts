@@ -27,8 +27,8 @@ export async function checkServer(transaction: Transaction, address: Address, ta
       "Grant it USAGE on a schema and SELECT on tables.",
     );
   if (facts?.superuser) {
-    const hint = "Connect as a role that has only SELECT on the tables that you need.";
-    warn("superuser", `${user} is a superuser, which is far more than reading takes.`, hint);
+    const hint = "Connect as a role that has rights only on the tables that you need.";
+    warn("superuser", `${user} is a superuser, which is far more than Snappy OS needs.`, hint);
   }
   if (!LOCAL.test(address.host) && !(transaction.encrypted && checksCertificate(address))) {
     const fault = transaction.encrypted

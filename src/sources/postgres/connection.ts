@@ -12,6 +12,7 @@ import { selectTable } from "./select-table.ts";
 import { snapshotOf } from "./snapshot.ts";
 import { parseStatement } from "./statement.ts";
 import type { Transaction } from "./transaction.ts";
+import { prepareWrite } from "./write.ts";
 
 const sqlOperation = (database: string): RemoteOperation => ({
   name: SQL_OPERATION,
@@ -122,6 +123,9 @@ export function openConnection(host: Host, schema: Schema): Connection {
       usual: false,
       feed: "snapshot",
       snapshot: (signal) => snapshot(table, signal),
+      writes: table.writes,
+      prepareWrite: (change) =>
+        prepareWrite({ pool, address, seconds: workspace.settings.limits().sqlSeconds }, table, change),
       inPlace: {
         rows: Math.round(table.rows),
         view: table.kind.endsWith("view"),

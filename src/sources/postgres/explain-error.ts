@@ -10,9 +10,10 @@ export const sqlState = (error: unknown): string | undefined =>
 /** The table, the column or the right to read it has gone. */
 export const showsSchemaChange = (error: unknown): boolean => /^(42P01|42703|42501|3F000)$/.test(sqlState(error) ?? "");
 
-const sentence = (text: string): string => `${text.slice(0, 1000).replace(/\.$/, "")}.`;
+export const sentence = (text: string): string => `${text.slice(0, 1000).replace(/\.$/, "")}.`;
 
-export const ONLY_READS = "SQL only reads here. Make changes with PostgreSQL's own tools.";
+export const ONLY_READS =
+  "SQL only reads here. Rows change through the write handles of a source that is connected as writable.";
 
 export const timedOut = (seconds: number): Unreadable =>
   new Unreadable(

@@ -18,7 +18,7 @@ export const postgresKind: RemoteKind = {
     return parsed.ok ? parsed.value.address.database : "postgres";
   },
 
-  async connect(host, { path, token, tokenEnv }) {
+  async connect(host, { path, token, tokenEnv, writable }) {
     const parsed = parseUrl(path);
     if (!parsed.ok) return parsed;
     const { address, password, ignored } = parsed.value;
@@ -47,6 +47,10 @@ export const postgresKind: RemoteKind = {
         ),
         ...ignored.map((name) => ({ code: "ignored", message: `The URL's parameter ${quoted(name)} is not used.` })),
       ];
+      if (writable && !found.some(({ writes }) => writes?.length)) {
+        const message = `${address.user} may change no table. Grant it INSERT, UPDATE or DELETE, and connect again.`;
+        warnings.push({ code: "not_writable", message });
+      }
       return ok({ location: locationOf(address), warnings });
     });
   },

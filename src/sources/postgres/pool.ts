@@ -5,13 +5,13 @@ import type { Host } from "../remote/kind.ts";
 import type { Address } from "./address.ts";
 import { openClient } from "./client.ts";
 import { explainError, explainRefusal } from "./explain-error.ts";
-import { abandoned, begin, type Transaction } from "./transaction.ts";
+import { abandoned, begin, type Transaction, type TransactionOptions } from "./transaction.ts";
 
 export type Pool = {
   /** Runs `work` within the time limit for SQL. Whatever the server refuses becomes a failure. */
   run<T>(work: (transaction: Transaction) => Promise<Outcome<T>>, signal?: AbortSignal): Promise<Outcome<T>>;
   /** A transaction on a new connection, which proves the password and takes no turn from reads. The caller ends it. */
-  alone(options: { seconds?: number; signal?: AbortSignal }): Promise<Outcome<Transaction>>;
+  alone(options: Omit<TransactionOptions, "timeZone">): Promise<Outcome<Transaction>>;
   /** Work under way finishes first, on its own. */
   close(): void;
 };

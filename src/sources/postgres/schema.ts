@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
-import { Column } from "../../contract/source.ts";
+import { Column, RowAction } from "../../contract/source.ts";
 import { tableName } from "../../contract/sql-text.ts";
 import { nameColumns, nameTable } from "../../mirror/names.ts";
 import { newId } from "../../workspace/ids.ts";
@@ -28,6 +28,8 @@ const Relation = z.object({
   /** `key` is PostgreSQL's name. Ours differs only where SQLite could not tell two apart. */
   columns: z.array(Column.extend({ key: z.string(), notNull: z.boolean() })),
   primaryKey: z.array(z.string()),
+  /** What the role may do to its rows. */
+  writes: z.array(RowAction).optional(),
 });
 export type Relation = z.infer<typeof Relation>;
 
@@ -102,7 +104,10 @@ const RELATIONS = `
       FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
         AND has_column_privilege(c.oid, attnum, 'SELECT')) AS columns,
     ARRAY(SELECT attname::text FROM pg_constraint k JOIN pg_attribute ON attrelid = c.oid AND attnum = ANY(k.conkey)
-      WHERE k.conrelid = c.oid AND k.contype = 'p' ORDER BY array_position(k.conkey, attnum)) AS "primaryKey"
+      WHERE k.conrelid = c.oid AND k.contype = 'p' ORDER BY array_position(k.conkey, attnum)) AS "primaryKey",
+    ARRAY(SELECT action FROM unnest(ARRAY['insert', 'update', 'delete']) action WHERE c.relkind IN ('r', 'p') AND
+      CASE action WHEN 'delete' THEN has_table_privilege(c.oid, action) ELSE has_any_column_privilege(c.oid, action) END)
+      AS writes
   FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
     AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')

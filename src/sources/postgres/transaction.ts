@@ -10,10 +10,15 @@ import { sqlState, timedOut } from "./explain-error.ts";
 export type TextRow = (string | null)[];
 export type Bound = { text: string; values?: unknown[] };
 
-/** A read-only transaction that sees one moment. Its methods throw the server's errors, or an `Unreadable`. */
+/**
+ * A read-only transaction that sees one moment, unless it was begun with `writes`. Its methods throw the server's
+ * errors, or an `Unreadable`.
+ */
 export type Transaction = {
   /** Runs exactly one statement. */
   query<R extends object>(statement: Bound): Promise<{ rows: R[]; rowCount: number | null; fields: FieldDef[] }>;
+  /** The same, with each row as the server spells it. */
+  text(statement: Bound): Promise<{ rows: TextRow[]; rowCount: number | null }>;
   /** A statement's rows in small batches. The server waits while they are not taken. */
   stream(text: string): AsyncIterable<TextRow[]>;
   /** Infinite when there is no time limit. */
@@ -23,7 +28,13 @@ export type Transaction = {
   end(): Promise<boolean>;
 };
 
-export type TransactionOptions = { timeZone: string; seconds?: number; signal?: AbortSignal };
+export type TransactionOptions = {
+  timeZone: string;
+  seconds?: number;
+  signal?: AbortSignal;
+  /** Lets it write, at this level of isolation, unless the role or the server is set to read only. */
+  writes?: "READ COMMITTED" | "REPEATABLE READ";
+};
 
 const BATCH_WEIGHT = 200_000;
 /** The driver holds a row whole, and would crash the process on one that no string can hold. */
@@ -35,7 +46,8 @@ const AS_TEXT = { getTypeParser: () => (text: string) => text };
 export const abandoned = (): Unreadable =>
   new Unreadable("timed_out", "The statement was stopped because nobody was waiting for it.", "Run it again.");
 
-export async function begin(client: Client, { timeZone, seconds, signal }: TransactionOptions): Promise<Transaction> {
+export async function begin(client: Client, options: TransactionOptions): Promise<Transaction> {
+  const { timeZone, seconds, signal, writes } = options;
   const { default: pg } = await import("pg");
   const { connection } = client;
   const socket = connection.stream;
@@ -74,6 +86,7 @@ export async function begin(client: Client, { timeZone, seconds, signal }: Trans
   const transaction: Transaction = {
     // Unlike the simple protocol, the extended one refuses a second statement.
     query: (statement) => client.query({ ...statement, queryMode: "extended" } as QueryConfig).catch(rethrow),
+    text: (statement) => transaction.query<TextRow>({ ...statement, rowMode: "array", types: AS_TEXT } as Bound),
     async *stream(text) {
       const batches = new Readable({ objectMode: true, highWaterMark: 1, read: () => void socket.resume() });
       const query = new pg.Query({ text, rowMode: "array", types: AS_TEXT } as QueryArrayConfig);
@@ -130,10 +143,12 @@ export async function begin(client: Client, { timeZone, seconds, signal }: Trans
     bytea_output: "hex",
     extra_float_digits: 3,
     standard_conforming_strings: "on",
+    // A lock is given up in time to say so. Should the network fail unseen, the server frees the row by itself.
+    ...(writes && seconds && { lock_timeout: seconds * 500, idle_in_transaction_session_timeout: seconds * 1000 }),
   };
   const sets = Object.entries(settings).map(([name, value]) => `SET LOCAL ${name} = ${pg.escapeLiteral(`${value}`)}`);
   try {
-    await client.query(["BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", ...sets].join("; "));
+    await client.query([`BEGIN ISOLATION LEVEL ${writes ?? "REPEATABLE READ READ ONLY"}`, ...sets].join("; "));
     return transaction;
   } catch (error) {
     await transaction.end();

@@ -110,7 +110,7 @@ async function connectUnderLease(
   registry.save({
     slug,
     kind: kind.name,
-    config: { roots: [], writable: false, location, place: placeOf(path), catalogue },
+    config: { roots: [], writable: request.writable ?? false, location, place: placeOf(path), catalogue },
   });
   if (old && given) statuses.signedIn(slug);
   if (reports.length > 0) statuses.setAuth(slug, reports.at(-1));

@@ -8,7 +8,12 @@ import type { Opened } from "./connections.ts";
 import type { RemoteCore } from "./core.ts";
 
 /** The tables that are chosen, synced or not, and those that are read in place. */
-function tablesOf(opened: Opened | undefined, { tables: records }: Catalog, ageing: Ageing): Table[] {
+function tablesOf(
+  opened: Opened | undefined,
+  { tables: records }: Catalog,
+  ageing: Ageing,
+  writable: boolean,
+): Table[] {
   const chosen = new Set(opened?.chosen.map(({ name }) => name));
   // A table that is no longer chosen keeps its rows until a full sync, unseen, in case it is chosen again.
   const shown = records.filter(({ name }) => !opened?.profile.sync || chosen.has(name));
@@ -18,15 +23,13 @@ function tablesOf(opened: Opened | undefined, { tables: records }: Catalog, agei
     if (mirrored.has(table.name) || !(inPlace || chosen.has(table.name))) return [];
     return projectUnmirrored({ ...table, inPlace }, ageing);
   });
-  // SQL in place needs the database's own name for a table, which its summary gives.
-  const abouts = new Map(
-    opened?.connection.tables.flatMap((table) =>
-      table.feed === "snapshot" && table.inPlace ? [[table.name, table.summary]] : [],
-    ),
-  );
-  return [...shown.map((record) => projectTable(record, ageing)), ...others].map((table) =>
-    abouts.has(table.name) ? { ...table, about: abouts.get(table.name) } : table,
-  );
+  const known = new Map(opened?.connection.tables.map((table) => [table.name, table]));
+  return [...shown.map((record) => projectTable(record, ageing)), ...others].map((table) => {
+    const own = known.get(table.name);
+    if (own?.feed !== "snapshot" || !own.inPlace) return table;
+    // SQL in place needs the database's own name for a table, which its summary gives.
+    return { ...table, about: own.summary, ...(writable && { writes: own.writes }) };
+  });
 }
 
 /** A remote source as every door shows it. A broken profile hides none of the rows that its mirror has. */
@@ -36,7 +39,7 @@ export function describeRemote(core: RemoteCore, { slug, kind, config }: Entry, 
   const { auth } = core.statuses.of(slug);
   const { every, insight } = opened?.profile ?? {};
   const ageing = { now: core.workspace.now(), intervalMs: every ? intervalMs(every) : undefined, auth };
-  const tables = mirror.ok ? tablesOf(opened, mirror.value, ageing) : [];
+  const tables = mirror.ok ? tablesOf(opened, mirror.value, ageing, config.writable) : [];
   const broken = mirror.ok ? (found.ok ? undefined : found.problem) : mirror.problem;
   const problem = broken ?? auth;
   const progress = core.importer.activity(slug)?.progress;
@@ -45,7 +48,9 @@ export function describeRemote(core: RemoteCore, { slug, kind, config }: Entry, 
     kind,
     state: projectSource(broken ? undefined : tables, auth),
     location: config.location ?? "",
-    writable: opened?.connection.operations.some(({ effect }) => effect !== "read") ?? false,
+    writable:
+      tables.some(({ writes }) => writes?.length) ||
+      (opened?.connection.operations.some(({ effect }) => effect !== "read") ?? false),
     tables,
     remote: {
       title: opened?.connection.title ?? slug,

@@ -4,7 +4,7 @@ import type { Problem, Warning } from "../../contract/problem.ts";
 import type { AuthScheme, Path, Profile } from "../../contract/profile.ts";
 import type { Args, ReadResult, Row, TableArgs } from "../../contract/read.ts";
 import type { Check } from "../../contract/remote.ts";
-import type { Column, ConnectRequest, Effect } from "../../contract/source.ts";
+import type { Column, ConnectRequest, Effect, RowAction } from "../../contract/source.ts";
 import type { Incoming } from "../../mirror/incoming.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { RowChange, Write } from "../write.ts";
@@ -105,7 +105,9 @@ export type SnapshotTable = TableBase & {
   feed: "snapshot";
   /** `done` frees whatever the snapshot holds. */
   snapshot(signal: AbortSignal): Promise<Outcome<{ incoming: Incoming; done?(): void | Promise<void> }>>;
-  /** Present when its rows can be changed. The core calls it only for a source that was connected as writable. */
+  /** What may be done to its rows, through `prepareWrite`. */
+  writes?: RowAction[];
+  /** The core calls it only for a source that was connected as writable. */
   prepareWrite?(change: RowChange): Promise<Outcome<Write>>;
   /** Present when the table can be read where it is, mirrored or not. `rows` is an estimate. */
   inPlace?: { rows: number; view: boolean; select(args: TableArgs, options: ReadOptions): Promise<Outcome<LiveRows>> };

@@ -1,6 +1,4 @@
-import type { RowChange } from "../write.ts";
-
-type Action = RowChange["action"];
+import type { RowAction } from "../../contract/source.ts";
 
 /** A foreign key. The rules are in SQL's words, such as CASCADE. */
 export type Link = {
@@ -12,11 +10,11 @@ export type Link = {
   onUpdate: string;
 };
 /** `name` has its kind before it, as in `trigger audit`. */
-export type Trigger = { table: string; name: string; actions: Action[] };
+export type Trigger = { table: string; name: string; actions: RowAction[] };
 /** All that a database does of its own accord when a row changes. */
 export type Reactions = { links: Link[]; triggers: Trigger[] };
 
-type Step = { table: string; action: Action; columns: string[] };
+type Step = { table: string; action: RowAction; columns: string[] };
 
 const DOES: Record<string, string> = {
   CASCADE: "changes",

@@ -1,5 +1,5 @@
+import type { RowAction } from "../../contract/source.ts";
 import { quoteName } from "../../contract/sql-text.ts";
-import type { RowChange } from "../write.ts";
 import type { Cell, Checked } from "./check-change.ts";
 import type { Param, RowColumn, RowTable, Statement } from "./table.ts";
 
@@ -24,7 +24,7 @@ export function selectRow(table: RowTable, key: Cell[], lock?: string): Statemen
   return { sql: lock ? `${sql} ${lock}` : sql, params };
 }
 
-export function changeRow(table: RowTable, action: RowChange["action"], { key, values }: Checked): Statement {
+export function changeRow(table: RowTable, action: RowAction, { key, values }: Checked): Statement {
   const { params, bind, equal } = binder(table);
   const { spelling, onConflict } = table;
   const locator = locatorOf(table);
