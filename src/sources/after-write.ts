@@ -54,7 +54,7 @@ export function writeFollower(core: RemoteCore): (operation: Operation, effect: 
     const { source } = operation;
     const followed = isRemote(core, registry.find(source))
       ? followRemote(operation, effect)
-      : refresh(core, source, {});
+      : refresh(core, source, { written: true });
     await followed.catch((error) => complain(source, error));
     workspace.changes.announce("sources", source);
   };

@@ -12,6 +12,8 @@ export type RefreshOptions = {
   full?: boolean;
   /** A person asked. Tries failed files again although they have not changed: a lock may be gone, or a limit raised. */
   retry?: boolean;
+  /** It has just been written. A file system's clock may be too coarse for the fingerprint to show that. */
+  written?: boolean;
 };
 
 /** Imports the files of a source that are due. With none due it costs a `stat` for each, and takes no lease. */
@@ -42,7 +44,7 @@ export async function refresh(
 function dueFiles(
   { workspace, kinds, registry, mirrors }: Core,
   slug: string,
-  { only, full, retry }: RefreshOptions,
+  { only, full, retry, written }: RefreshOptions,
 ): Outcome<{ kind: SourceKind; files: JobFile[] }> {
   const entry = registry.get(slug);
   if (!entry.ok) return entry;
@@ -56,7 +58,9 @@ function dueFiles(
   const files = surveyFiles(workspace, kind, entry.value, catalog.value).filter((file) => {
     const followers = tables.filter(({ origin }) => origin?.path === file.path);
     if (only !== undefined && followers.length === 0) return false;
-    return full || hasChanged(file, { ...catalog.value, tables }) || (retry && followers.some((it) => it.problem));
+    return (
+      full || written || hasChanged(file, { ...catalog.value, tables }) || (retry && followers.some((it) => it.problem))
+    );
   });
   return ok({ kind, files });
 }

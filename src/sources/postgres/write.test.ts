@@ -242,7 +242,7 @@ test("a lost COMMIT's new row is found by its key, and a connection lost before 
 
 test("a table that is mirrored too shows the write in the next read of the mirror", async () => {
   const { call, write } = await writable(TASKS);
-  await call("profile.set", { slug: "s", change: { sync: { tasks: {} } } });
+  await call("profile.set", { slug: "s", sync: ["tasks"] });
   expect((await call("sync", { slug: "s" })).tables).toMatchObject([{ name: "tasks", rows: 2 }]);
   expect((await write(...FINISH)).state).toBe("verified");
   expect((await call("sql", { sql: "SELECT id FROM s.tasks WHERE done" })).rows).toEqual([{ id: 1 }]);

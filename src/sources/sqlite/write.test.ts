@@ -2,11 +2,12 @@ import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { rowWrites } from "../../../test/support/row-writes.ts";
 import { openTestApp } from "../../../test/support/test-app.ts";
 import { PERSON } from "../../contract/authority.ts";
 import { approvalLines } from "../../doors/cli/print-approval.ts";
+import { sqliteKind } from "./kind.ts";
 
 const TASKS = `CREATE TABLE tasks (id INTEGER PRIMARY KEY, title TEXT NOT NULL UNIQUE, done BOOLEAN NOT NULL DEFAULT 0);
   INSERT INTO tasks VALUES (1, 'first', 0), (2, 'second', 0);`;
@@ -56,6 +57,14 @@ test.each(["delete", "wal"])("a row is added, changed and deleted, and the next 
   expect(await read()).toEqual([]);
   expect(held("tasks")).toEqual(UNTOUCHED);
   expect(db.pragma("journal_mode", { simple: true })).toBe(mode);
+});
+
+test("the next read shows a write although the file's size and times do not", async () => {
+  const fingerprint = vi.spyOn(sqliteKind, "fingerprint").mockReturnValue("within one tick of a coarse clock");
+  onTestFinished(() => fingerprint.mockRestore());
+  const { call, write } = await writable(TASKS);
+  await write("s_tasks_update", { key: { id: 2 }, values: { done: true } });
+  expect((await call("sql", { sql: "SELECT id FROM s.tasks WHERE done" })).rows).toEqual([{ id: 2 }]);
 });
 
 test("a row that is written as it was read is stored as it was, under the file's own names", async () => {
