@@ -10,7 +10,7 @@ test("the samples are one click from a live screen, carry their credit, and can 
   await page.locator(".sf-status time").waitFor();
 
   const { sources } = await place.run("sources");
-  expect(sources).toHaveLength(2);
+  expect(sources).toHaveLength(3);
   for (const { slug, credit } of sources) {
     await visit(`/sources/${slug}`);
     await page.getByText(credit).waitFor();

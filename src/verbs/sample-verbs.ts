@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { mapOk } from "../contract/outcome.ts";
 import type { Source } from "../contract/source.ts";
 import { packageFile } from "../workspace/package-files.ts";
+import { connectWatchlist } from "./sample-watchlist.ts";
 import type { Verbs } from "./verb.ts";
 
 const CREDITS = {
@@ -18,7 +19,8 @@ export const sampleVerbs: Verbs<"samples"> = {
     mode: "human",
     receipt: () => "samples",
     command: { usage: "samples" },
-    async run({ sources, compose }, _, context) {
+    async run(rooms, _, context) {
+      const { sources, compose } = rooms;
       const connected: Source[] = [];
       let lang = readFileSync(packageFile("samples/first-screen.openui"), "utf8");
       for (const [folder, credit] of Object.entries(CREDITS)) {
@@ -32,6 +34,10 @@ export const sampleVerbs: Verbs<"samples"> = {
         connected.push(source.value);
         lang = lang.replaceAll(` ${folder}.`, ` ${source.value.slug}.`);
       }
+      const watchlist = await connectWatchlist(rooms);
+      if (!watchlist.ok) return watchlist;
+      connected.push(watchlist.value);
+      lang = lang.replace(/watchlist(?=[._]watched)/g, watchlist.value.slug);
       return mapOk(await compose(context, { title: "US flights by state", lang }), (composed) => ({
         sources: connected,
         ...composed,
