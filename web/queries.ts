@@ -21,7 +21,17 @@ export const queryClient = new QueryClient({
 
 /** The verbs whose answers a change under each topic may alter. */
 const AFFECTED: Record<Topic, VerbName[]> = {
-  sources: ["sources", "suggestions", "operations", "profile.show", "definitions.list", "read", "search"],
+  sources: [
+    "sources",
+    "suggestions",
+    "operations",
+    "profile.show",
+    "definitions.list",
+    "read",
+    "search",
+    "access",
+    "grants",
+  ],
   progress: ["sources"],
   apps: ["apps.list", "apps.show", "surface"],
   threads: ["threads.list", "threads.show"],

@@ -9,6 +9,8 @@ export const PLACES: Place[] = [
   { href: "/sources", label: "Sources", icon: "source", key: "S" },
   { href: "/sql", label: "SQL", icon: "sql", key: "Q" },
   { href: "/search", label: "Search", icon: "search", key: "F" },
+  { href: "/activity", label: "Activity", icon: "activity", key: "L" },
+  { href: "/access", label: "Access", icon: "key", key: "P" },
 ];
 
 export const SETTINGS: Place = { href: "/settings", label: "Settings", icon: "settings", key: "," };

@@ -1,0 +1,138 @@
+import type { ReactElement, ReactNode } from "react";
+import type { Receipt } from "../../src/contract/authority.ts";
+import { ability } from "../access/ability.tsx";
+import { counted } from "../ui/words.tsx";
+
+const NAMES = new Map([
+  ["person", "You"],
+  ["agent for person", "The assistant"],
+  ["agent", "The assistant"],
+  ["system", "Snappy OS"],
+]);
+
+export const callerName = (chain: string): string =>
+  NAMES.get(chain) ?? chain.replace(/^agent for (.*)/, "The assistant, for $1,");
+
+/** By action: what was done, and what was tried. The receipt's object follows, unless the words end in a full stop. */
+const WORDS = new Map<string, [done: string, tried: string]>([
+  ["read", ["read", "read"]],
+  ["stage", ["staged", "stage"]],
+  ["approve", ["approved", "approve"]],
+  ["approvals.approve", ["approved", "approve"]],
+  ["approvals.edit", ["edited", "edit"]],
+  ["reject", ["rejected", "reject"]],
+  ["expire", ["dropped the expired write", "drop"]],
+  ["execute", ["sent", "send"]],
+  ["verify", ["verified", "verify"]],
+  ["settle", ["vouched for the effect of", "settle"]],
+  ["grant", ["granted", "give a grant:"]],
+  ["revoke", ["revoked", "revoke a grant:"]],
+  ["compose", ["made a screen.", "make the screen"]],
+  ["paint", ["saw a screen drawn.", "see a screen drawn."]],
+  ["question", ["asked", "ask"]],
+  ["connect", ["connected", "connect"]],
+  ["samples", ["connected the samples.", "connect the samples."]],
+  ["disconnect", ["disconnected", "disconnect"]],
+  ["sync", ["synced", "sync"]],
+  ["signin", ["signed in to", "sign in to"]],
+  ["doctor", ["probed", "find all well with"]],
+  ["propose", ["had questions proposed for", "have questions proposed for"]],
+  ["profile.set", ["changed the profile of", "change the profile of"]],
+  ["definitions.set", ["defined", "define"]],
+  ["definitions.remove", ["removed the definition", "remove the definition"]],
+  ["settings.set", ["changed settings:", "change settings:"]],
+  ["apps.save", ["saved a screen as an app.", "save a screen as an app."]],
+  ["apps.delete", ["deleted the app", "delete the app"]],
+  ["threads.delete", ["deleted a thread.", "delete a thread."]],
+  ["turns.stop", ["stopped a turn.", "stop a turn."]],
+]);
+
+/** Outcomes that are no failure to do the thing, but another thing done. */
+const OTHERWISE = new Map([
+  ["execute outcome_unknown", "does not know what became of"],
+  ["verify unconfirmed", "looked for, and could not confirm, the effect of"],
+  ["verify failed", "found no effect of"],
+  ["settle failed", "said that nothing came of"],
+  ["approve conflict", "had to look again, since its target had changed, at"],
+]);
+
+const CAUSES = new Map([
+  ["not_granted", "no grant"],
+  ["forbidden", "not allowed"],
+  ["auth_expired", "signed out"],
+  ["refused_surface", "its checks failed"],
+  ["paint_failed", ""],
+  ["failed", ""],
+]);
+
+function objectOf({ action, object, detail }: Receipt): ReactNode {
+  const tables = ((detail.tables ?? []) as { source: string; table: string }[]).map(
+    (each) => `${each.source}.${each.table}`,
+  );
+  if (action !== "read" || !["sql", "search"].includes(object)) return <code>{object}</code>;
+  const road = object === "sql" ? "with SQL" : "by search";
+  if (tables.length === 0) return road;
+  return (
+    <>
+      {tables.length > 3 ? counted(tables.length, "table") : <code>{tables.join(", ")}</code>} {road}
+    </>
+  );
+}
+
+function deedOf(receipt: Receipt): ReactNode {
+  const { action, object, outcome, detail } = receipt;
+  const [grantee, source = "", mode = ""] = object.split(" ");
+  if ((action === "grant" || action === "revoke") && outcome === "ok") {
+    const what = ability({ source, mode, handle: detail.handle as string | undefined });
+    return (
+      <>
+        {action === "grant" ? "let" : "no longer let"} <b>{grantee}</b> {what}
+      </>
+    );
+  }
+  // A verb that is the person's alone was refused before its input was read.
+  if (outcome === "forbidden" && action !== "stage") {
+    return (
+      <>
+        was refused <code>{action}</code>, which is for you alone
+      </>
+    );
+  }
+  const [done, tried] = WORDS.get(action) ?? [`ran ${action} on`, `run ${action} on`];
+  const other = OTHERWISE.get(`${action} ${outcome}`) ?? (detail.replacedBy ? "edited" : undefined);
+  const words = other ?? (outcome === "ok" ? done : `could not ${tried}`);
+  const cause = outcome === "ok" || other ? "" : (CAUSES.get(outcome) ?? outcome.replaceAll("_", " "));
+  return (
+    <>
+      {words.endsWith(".") ? (
+        words.slice(0, -1)
+      ) : (
+        <>
+          {words} {objectOf(receipt)}
+        </>
+      )}
+      {cause && `: ${cause}`}
+      {typeof detail.rows === "number" && <span className="muted">, {counted(detail.rows, "row")}</span>}
+    </>
+  );
+}
+
+/** A receipt in plain words. */
+export const Sentence = ({ receipt }: { receipt: Receipt }): ReactElement => (
+  <>
+    <b>{callerName(receipt.caller)}</b> {deedOf(receipt)}
+  </>
+);
+
+/** Where the screen, the thread and the approval of a receipt are. */
+export function linksOf({ object, detail, thread }: Receipt): { label: string; href: string }[] {
+  const screen = /^srf_\w+$/.test(object) ? object : detail.surface;
+  const links = [
+    ["Approval", "/approvals/", detail.approval],
+    ["Screen", "/s/", screen],
+    ["Thread", "/t/", thread],
+  ] as const;
+  return links.flatMap(([label, path, id]) =>
+    typeof id === "string" ? { label, href: path + encodeURIComponent(id) } : [],
+  );
+}
