@@ -36,7 +36,7 @@ export function boundedResult(result: ReadResult, limits: Limits, words = ""): B
   const joins =
     result.joins &&
     fitting(
-      result.joins.map(({ sentence }) => `Before any filter, ${sentence}`),
+      result.joins.map(({ sentence }) => (sentence.startsWith("The ") ? sentence : `Before any filter, ${sentence}`)),
       limits.modelBytes / 6,
     );
   const warnings = result.warnings && fitting(result.warnings, limits.modelBytes / 3);

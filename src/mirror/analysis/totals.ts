@@ -82,7 +82,7 @@ function repeatedRows(statement: Statement, block: Block, call: Call): Doubt | u
   const advice =
     name === "count"
       ? "Use count(DISTINCT …) of its key, or count(*) for the joined rows."
-      : "Aggregate each side before joining.";
+      : "Unless it is a rate for each joined row, aggregate each side before joining.";
   return {
     sql: flagged(statement, edit, block, flag),
     shortcut: owners.inputs.every(({ kind }) => kind === "table")
