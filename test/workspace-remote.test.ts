@@ -206,6 +206,7 @@ test("a database asks for its password, and its tables are browsed in place with
   await page.getByRole("link", { name: /^orders about 150 rows/ }).click();
   await button(page, "Next page").click();
   await expect.poll(async () => (await cells(page))[0]).toEqual(["101"]);
+  await page.getByText("101–150 of 150").waitFor();
   expect(await button(page, "Next page").isDisabled()).toBe(true);
   expect(
     await page
