@@ -79,13 +79,16 @@ export function readCatalog(db: Db): Catalog {
   }))();
 }
 
+export const READ_RECORD = "SELECT record FROM _snappy_tables WHERE name = ?";
+export const WRITE_RECORD = "REPLACE INTO _snappy_tables VALUES (?, ?)";
+
 export function readRecord(db: Db, name: string): TableRecord | undefined {
-  const record = db.prepare<[string], string>("SELECT record FROM _snappy_tables WHERE name = ?").pluck().get(name);
+  const record = db.prepare<[string], string>(READ_RECORD).pluck().get(name);
   return record === undefined ? undefined : JSON.parse(record);
 }
 
 export const writeRecord = (db: Db, table: TableRecord): unknown =>
-  db.prepare("REPLACE INTO _snappy_tables VALUES (?, ?)").run(table.name, JSON.stringify(table));
+  db.prepare(WRITE_RECORD).run(table.name, JSON.stringify(table));
 
 /** The record of a table that has nothing stored, and so no SQLite table. */
 export function blankRecord(name: string): TableRecord {

@@ -4,7 +4,7 @@ import type { Args, Row } from "../../contract/read.ts";
 import { quoteName } from "../../contract/sql-text.ts";
 import type { Db } from "../../workspace/database.ts";
 import { newId } from "../../workspace/ids.ts";
-import { blankRecord, readRecord, type StoredColumn, type TableRecord, writeRecord } from "../catalog.ts";
+import { blankRecord, READ_RECORD, readRecord, type StoredColumn, type TableRecord, WRITE_RECORD } from "../catalog.ts";
 import type { Stored } from "../typing/convert.ts";
 import { asJson, asText, isBlank, isOfType, toCell } from "./cells.ts";
 import { alterTable, ancestryKey, isAncestry, type Layout, ownValue, planColumns, ROWID } from "./layout.ts";
@@ -51,28 +51,32 @@ export class KeyedTable {
   readonly #layout: Layout;
   readonly #name: string;
   readonly #statements = new Map<string, Database.Statement>();
+  readonly #transaction: Database.Transaction<(work: () => unknown) => unknown>;
   #changed = false;
   #planned = false;
 
   constructor(db: Db, layout: Layout) {
     this.#db = db;
     this.#layout = layout;
+    this.#transaction = db.transaction((work) => work());
     this.#name = quoteName(layout.name);
     this.record = readRecord(db, layout.name) ?? blankRecord(layout.name);
   }
 
   /** Commits rows and their record together. The record is read afresh, since a live read may have written to it. */
   edit<T>(work: (record: TableRecord) => T): T {
-    const transaction = this.#db.transaction(() => {
-      this.record = readRecord(this.#db, this.#layout.name) ?? blankRecord(this.#layout.name);
+    return this.#transaction.immediate(() => {
+      const { name } = this.#layout;
+      const stored = this.#sql(READ_RECORD).pluck().get(name) as string | undefined;
+      const before = stored ?? JSON.stringify(blankRecord(name));
+      this.record = JSON.parse(before);
       this.#changed = false;
-      const before = JSON.stringify(this.record);
       const result = work(this.record);
       if (this.#changed) this.record.version = newId("v");
-      if (JSON.stringify(this.record) !== before) writeRecord(this.#db, this.record);
+      const after = JSON.stringify(this.record);
+      if (after !== before) this.#sql(WRITE_RECORD).run(name, after);
       return result;
-    });
-    return transaction.immediate();
+    }) as T;
   }
 
   keyOf(row: Row): string | undefined {

@@ -44,6 +44,8 @@ export type SyncRequest = {
 
 const USUAL_CONCURRENCY = 4;
 const SQLITE_COLUMNS = 2_000;
+/** Each checkpoint waits for the disk twice, and SQLite's usual 1,000 pages come round every 30 pages of rows. */
+const CHECKPOINT_PAGES = 8_000;
 
 /**
  * Brings a source's mirror up to date. The caller holds the source's lease. A table's failure is in its record, and
@@ -63,6 +65,7 @@ export async function syncSource(request: SyncRequest): Promise<Outcome<void>> {
   if (!opened.ok) return opened;
   const db = opened.value;
   try {
+    db.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     teachTypes(db);
     dropStaging(db);
     if (request.full && only === undefined) {
