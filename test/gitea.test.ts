@@ -113,3 +113,37 @@ test.each(["", "/api/v1/"])("the catalogue's entry connects to a real Gitea at i
   const { tables } = await call("sync", { slug: "gitea", only: "repos" });
   expect(tables).toMatchObject([{ name: "repos", rows: 2, complete: true }]);
 });
+
+test("an issue and a comment are made, changed and deleted on a real Gitea, each verified and shown in the mirror", async () => {
+  const { call } = await openTestApp();
+  await call("connect", { catalogue: "gitea", baseUrl: gitea.origin, token: await gitea.newToken("writes") });
+  await call("sync", { slug: "gitea" });
+  async function write(name, args, state = "verified") {
+    const staged = await call("stage", {
+      handle: `gitea_issue_${name}`,
+      args: { owner: "tester", repo: "web", ...args },
+    });
+    const { approval } = await call("approve", { id: staged.approval.id, digest: staged.approval.digest });
+    expect([name, approval.state], approval.note).toEqual([name, state]);
+    return approval;
+  }
+  const rows = async (sql) => (await call("sql", { sql })).rows;
+  const issue = () => rows("SELECT title, state FROM gitea.issues WHERE repo = 'web' AND number > 20");
+  const comment = () => rows("SELECT body FROM gitea.comments WHERE body LIKE 'Zoë%'");
+
+  const index = (await write("create_issue", { body: { title: "Fresh" } })).after.number;
+  expect(await issue()).toMatchObject([{ title: "Fresh", state: "open" }]);
+  const edit = await write("edit_issue", { index, body: { state: "closed" } });
+  expect(edit.changes).toEqual([{ field: "state", before: "open", after: "closed" }]);
+  expect(await issue()).toMatchObject([{ state: "closed" }]);
+
+  const { id } = (await write("create_comment", { index, body: { body: "Zoë agrees" } })).after;
+  expect(await comment()).toEqual([{ body: "Zoë agrees" }]);
+  await write("delete_comment", { id });
+  expect(await comment()).toEqual([]);
+
+  const cleared = await write("clear_labels", { index }, "executed");
+  expect(cleared).toMatchObject({ intent: "other", before: { title: "Fresh" } });
+  await write("delete", { index });
+  expect(await issue()).toEqual([]);
+});

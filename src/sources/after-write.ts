@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../contract/outcome.ts";
 import type { Operation } from "./handles.ts";
 import { refresh } from "./refresh.ts";
@@ -9,6 +10,10 @@ import type { Effect } from "./write.ts";
 
 /** How long an approval waits for a sync, which then goes on for as long as the process does. */
 const SYNC_WAIT_MS = 3_000;
+
+/** An action that left its target as it was, such as copying it, may have changed other rows. */
+const showsElsewhere = ({ intent, before, after }: Effect): boolean =>
+  intent === "other" && (!before || isDeepStrictEqual(before, after));
 
 /** Gives the function that brings the mirror and open screens up to a write. */
 export function writeFollower(core: RemoteCore): (operation: Operation, effect: Effect) => Promise<void> {
@@ -39,7 +44,7 @@ export function writeFollower(core: RemoteCore): (operation: Operation, effect: 
       const table = chosen.find((it) => it.name === name);
       if (!table || !catalog.value.tables.some((it) => it.name === name && it.asOf)) return undefined;
       const address = table.feed === "pages" && args && { workspace, slug, table, args };
-      if (address && applyEffect(address, connection.tables, effect)) return undefined;
+      if (address && applyEffect(address, connection.tables, effect) && !showsElsewhere(effect)) return undefined;
       // Asking only for what changed would not show that a row has gone.
       return syncSoon(slug, name, risk === "destructive" && table.feed === "pages" && table.incremental);
     });

@@ -85,8 +85,8 @@ function aimByPath({ operations, resources }: Connector, write: ApiOperation, ar
   const below = byRoute.get(routeOf([...steps, "{}"]));
   const givesOne = (it: ApiOperation): boolean => !lists(it) && it.reply.shape !== "none";
   // What answers with the item above, or with a whole list, has changed that and made nothing.
-  const makes = write.reply.shape !== "list" && !(above && !list && sameColumns(write, above.operation));
-  if (adds && makes && (list || (below && givesOne(below) && !isItem))) {
+  const isCollection = (below && givesOne(below) && !isItem) || (list && !(above && givesSame(write, above.operation)));
+  if (adds && isCollection && write.reply.shape !== "list") {
     const elsewhere = reads.filter((it) => it.table && it.table === write.table && isSlot(stepsOf(it).at(-1) ?? ""));
     const getter = [...(below ? [below] : []), ...elsewhere].find(givesOne);
     return { intent: "create", list, item: getter && readOf(getter) };
@@ -94,8 +94,10 @@ function aimByPath({ operations, resources }: Connector, write: ApiOperation, ar
   return above || list || !isItem ? { intent: "other", item: above } : { intent };
 }
 
-const sameColumns = ({ reply: a }: ApiOperation, { reply: b }: ApiOperation): boolean =>
-  a.columns.length > 0 && a.columns.every(({ name }) => b.columns.some((column) => column.name === name));
+function givesSame({ reply: a }: ApiOperation, { reply: b }: ApiOperation): boolean {
+  const shared = a.columns.filter(({ name }) => b.columns.some((column) => column.name === name));
+  return shared.length > Math.max(a.columns.length, b.columns.length) * 0.7;
+}
 
 /** `issueUpdate` and `closeIssue` are a verb and a type, whose things a query may find by `id`. */
 function aimOfMutation({ operations }: Connector, write: ApiOperation, args: Args): Aim {

@@ -12,7 +12,7 @@ import { checkAddress } from "../http/send.ts";
 
 /** An error in these words may have come after the change was made. */
 const BROKE_DOWN = /internal|fatal|time.?out|timed.out|deadline|unavailable|unexpected.error|went.wrong|server.error/i;
-const SIGN_IN = /\b(log.?in|sign.?in|o?auth\w*|sso|sessions?|errors?)\b/i;
+const SIGN_IN = /\b(log.?in|sign.?in|o?auth2?|authori[sz]e|sso|sessions?|errors?)\b/i;
 
 /** What a reply says of a write. Only an answer that rules the effect out is a refusal. */
 export function judgeReply(slug: string, operation: ApiOperation, reply: HttpReply): Sent {

@@ -85,9 +85,10 @@ function valuesOf(operation: ApiOperation, args: Args, { intent, item, list }: A
     .filter(({ name }) => intent === "other" || isColumn(name))
     .map(({ name }): [string, unknown] => [name, args[name]]);
   // What only names the target is no change, and finding it there again would prove nothing.
-  const address = intent === "update" ? Object.values(item?.args ?? {}).map(String) : [];
-  const namesTarget = ([name, value]: [string, unknown]) =>
-    bare(name).endsWith("id") && String(value) === address.at(-1);
+  const id = intent === "update" ? Object.values(item?.args ?? {}).at(-1) : undefined;
+  const idNames = ["id", `${bare(item?.operation.tags?.[0] ?? "")}id`];
+  const namesTarget = ([name, value]: [string, unknown]): boolean =>
+    id !== undefined && idNames.includes(bare(name)) && String(value) === String(id);
   return Object.fromEntries([...queried, ...fields].filter((entry) => !namesTarget(entry)));
 }
 

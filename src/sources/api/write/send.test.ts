@@ -59,10 +59,11 @@ test("whatever a server answers, an approved write reaches it once and ends in t
   });
   const { call } = await openTestApp();
   await call("connect", { path: `${origin}/openapi.json`, name: "a", baseUrl: origin });
-  await call("settings.set", { limits: { apiSeconds: 1, pageBytes: 10_000 } });
+  await call("settings.set", { limits: { pageBytes: 10_000 } });
 
   for (const [n, [name, , state, words]] of FAULTS.entries()) {
     received.length = 0;
+    if (name === "silence") await call("settings.set", { limits: { apiSeconds: 1 } });
     const { id, digest } = (await call("stage", { handle: "a_post_notes", args: { body: { n } } })).approval;
     const { approval } = await call("approve", { id, digest });
     expect((await call("approve", { id, digest })).ok).toBe(false);

@@ -98,8 +98,10 @@ export function requestReader(document: Document, shapeOf: (schema: unknown) => 
     const encoding = Object.entries(nodeOf(media.encoding))
       .map(([name, how]) => [name, styleOf(nodeOf(how))] as const)
       .filter(([, how]) => Object.keys(how).length > 0);
+    // Some descriptions give only the types of an upload, beside the schema of the JSON that is sent without one.
+    const isUpload = /^(message|image|video|audio)\/|octet-stream/.test(type) && shape.fields().size > 0;
     const body: Body = {
-      mediaType: isJson(type) && type.includes("*") ? "application/json" : type,
+      mediaType: isUpload || (isJson(type) && type.includes("*")) ? "application/json" : type,
       schema: pruned(shape),
     };
     if (declared.required === true) body.required = true;
