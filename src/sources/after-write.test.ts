@@ -60,16 +60,27 @@ test("a sync that asked before the writes neither holds them up nor undoes them"
   expect((await t.sql(FIRST)).rows[0].title).toBe("Edited elsewhere");
 });
 
-test("a create whose reply is lost stays unknown, and a sync shows the person whether the row is there", async () => {
+test("a create whose reply is lost stays unknown, and is synced behind other work without waiting for it", async () => {
   const t = await openTrackerApp();
-  t.api.intercept = ({ method }) => {
+  let release: () => void;
+  t.api.intercept = ({ method, url }) => {
+    if (url.pathname === "/v1/projects") {
+      return new Promise<void>((resolve) => {
+        release = resolve;
+      });
+    }
     if (method !== "POST") return undefined;
     t.api.tickets.push({ id: 500, project: 1, number: 13, title: "New", updated_at: new Date().toISOString() });
     return new Response("", { status: 502 });
   };
+  const syncing = t.call("sync", { slug: "t", only: "projects" });
+  await vi.waitUntil(() => release, 10_000);
   const approval = await write(t, "t_create_ticket", { project_id: 1, body: { title: "New" } });
   const looked = await t.app.approvals.get(PERSON, approval.id, true);
   expect(looked.value).toMatchObject({ state: "outcome_unknown", proof: "none" });
+
+  release();
+  await syncing;
   await expect.poll(async () => (await t.sql(FIRST)).rows, { timeout: 10_000 }).toContainEqual(CHANGED[1]);
 });
 

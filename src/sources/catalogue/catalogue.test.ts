@@ -60,6 +60,10 @@ test("Gmail: a month of mail with its headers as columns, and labels that follow
   await sync("gmail");
   const unread = "SELECT m.id FROM gmail.messages m, json_each(labelIds) WHERE value = 'UNREAD' ORDER BY 1";
   expect(await sql(unread)).toEqual([{ id: "contract" }, { id: "outage" }]);
+
+  const args = { body: { raw: "SGk" } };
+  const { approval } = await must("stage", { handle: "gmail_gmail_users_messages_send", args, dryRun: true });
+  expect(approval.payload).toMatchObject({ headers: { "content-type": "application/json" }, body: '{"raw":"SGk"}' });
 });
 
 test("Gmail: Google's code flow signs in", async () => {
@@ -138,6 +142,8 @@ test("Stripe: customers past the first page, and money in minor units", async ()
     { price: 19.99 },
     { price: 1999 },
   ]);
+  const { approval } = await must("stage", { handle: "stripe_post_customers", args: { body: { name: "New" } } });
+  expect(approval.payload.headers["idempotency-key"]).toBe(approval.id);
 });
 
 test("Slack: each channel's messages, with who wrote them and when", async () => {

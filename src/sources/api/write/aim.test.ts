@@ -82,6 +82,13 @@ test("a target is unwrapped, is null when it is gone or marked so, and is never 
   expect(await setting("confirmed")).toMatchObject({ intent: "update", needsTarget: false });
 });
 
+test("a row that is deleted under another list is not taken for gone from its own table", async () => {
+  const placesOf = async (path) =>
+    (await prepared(() => {}, [getter(path), route(`DELETE ${path}`)], { team: 1, n: 7 })).places;
+  expect(await placesOf("/things/{n}")).toEqual([{ table: "things", args: {} }]);
+  expect(await placesOf("/teams/{team}/things/{n}")).toEqual([{ table: "things" }]);
+});
+
 const MADE = { id: 55, number: 3, title: "New" };
 const STRANGER = { id: 9, number: 55, title: "New" };
 const located = (location) => () => new Response(null, { status: 201, headers: { location } });

@@ -51,6 +51,21 @@ export function carriedOver(
   return Object.fromEntries(carried.filter(([name, value]) => name !== "body" && !isNothing(value)));
 }
 
+/**
+ * Whether a path is where a table's rows live: right below its list, or above its children's. Deleting a row elsewhere,
+ * as at `/teams/{id}/repos/{name}`, may only take it out of another list.
+ */
+export function isOwnAddress({ operations, resources }: Connector, write: ApiOperation, table: string): boolean {
+  const route = routeOf(stepsOf(write));
+  return resources.some((resource) => {
+    const isKin = resource.table === table || resource.parent?.table === table;
+    const list = isKin ? operations.find(({ name }) => name === resource.list) : undefined;
+    if (!list) return false;
+    const listed = routeOf(stepsOf(list));
+    return resource.table === table ? route === `${listed}/{}` : listed.startsWith(`${route}/`);
+  });
+}
+
 function aimByPath({ operations, resources }: Connector, write: ApiOperation, args: Args): Aim {
   const { method, effect } = write;
   const steps = stepsOf(write);

@@ -10,7 +10,7 @@ import { type Api, noServer } from "../http/fetch-page.ts";
 import { isRow, own } from "../http/json.ts";
 import { isEntity } from "../http/refusal.ts";
 import { bare, nounOf } from "../press/openapi/words.ts";
-import { type Aim, aimOf, carriedOver } from "./aim.ts";
+import { type Aim, aimOf, carriedOver, isOwnAddress } from "./aim.ts";
 import { judgeReply, locationOf } from "./judge-reply.ts";
 import { isDeleted, ownSlot, readCreated, readRow } from "./read-row.ts";
 
@@ -92,7 +92,8 @@ function valuesOf(operation: ApiOperation, args: Args, { intent, item, list }: A
   return Object.fromEntries([...queried, ...fields].filter((entry) => !namesTarget(entry)));
 }
 
-function placesOf({ operations, resources }: Connector, write: ApiOperation, args: Args, aim: Aim): Place[] {
+function placesOf(connector: Connector, write: ApiOperation, args: Args, aim: Aim): Place[] {
+  const { operations, resources } = connector;
   const { intent, item, list } = aim;
   const ofRow = [item?.operation.table, list?.operation.table, intent === "other" ? undefined : write.table];
   return resources
@@ -100,6 +101,7 @@ function placesOf({ operations, resources }: Connector, write: ApiOperation, arg
     .map(({ table, list: name, parent }) => {
       const lister = operations.find((it) => it.name === name);
       if (!lister || !ofRow.includes(table)) return { table };
+      if (intent === "delete" && !write.graphql && !isOwnAddress(connector, write, table)) return { table };
       // In GraphQL, `id` is the row's own in a mutation, and its parent's in a list.
       const names = write.graphql
         ? []
