@@ -180,7 +180,11 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
       return served;
     }
     const { tables: opened, states, ...selection } = served.value;
-    const state = readState(states ?? tableStates(opened, visible), opened, visible, context.notes, workspace.now());
+    // Why a table is stale is the source's own account, which may name what a grant for one handle does not open.
+    const told = (states ?? tableStates(opened, visible)).map(({ cause, ...table }) =>
+      cause && grants.deciding(caller, table.source, "read") ? { ...table, cause } : table,
+    );
+    const state = readState(told, opened, visible, context.notes, workspace.now());
     const tables = state.sources.map(({ source, table }) => ({ source, table }));
     const deciding = new Set(tables.map(({ source }) => grants.deciding(caller, source, "read", own)));
     const receipt = ledger.record({

@@ -8,7 +8,7 @@ export const signinVerbs: Verbs<"catalogue" | "signin"> = {
     summary: "List the services that can be connected by name",
     object: "source",
     action: "browse",
-    grant: "none",
+    grant: "read",
     mode: "read",
     receipt: "none",
     command: { usage: "catalogue" },

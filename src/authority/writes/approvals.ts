@@ -31,20 +31,31 @@ export type Approvals = {
   close(): Promise<void>;
 };
 
+type Operability = ReturnType<Desk["gate"]["operability"]>;
+
 const WAIT_MS = 25;
 const BY_PERSON = { caller: PERSON, grant: PERSON.name };
 
 export function openApprovals(parts: Omit<Desk, "store">): Approvals {
-  const { workspace, leases, grants, ledger } = parts;
+  const { workspace, leases, gate, grants, ledger } = parts;
   const store = openStore(workspace, ledger);
   const desk = { ...parts, store };
   const running = new Set<Promise<unknown>>();
   let closed = false;
 
+  /** What stands in a staged write's way now. It is never stored, since a sign-in or a grant may clear it. */
+  function obstacle({ state, asker, source, handle }: Stored, operability: Operability): string | undefined {
+    if (state !== "staged") return undefined;
+    if (grants.deciding(asker, source, "stage", handle)) return operability(handle).reason;
+    return `The grant that ${outsider(asker)} staged it under has ended, so it cannot be sent.`;
+  }
+
   /** Without a grant to read the source, a caller learns what became of its write, and nothing that the source said. */
-  function shownTo(caller: Caller, stored: Stored): Approval {
-    const approval = Approval.parse(stored);
-    if (grants.deciding(caller, stored.source, "read")) return approval;
+  function shownTo(caller: Caller, stored: Stored, operability = gate.operability({ caller })): Approval {
+    const reads = grants.deciding(caller, stored.source, "read");
+    const warnings = [(reads && stored.warnings) || [], obstacle(stored, operability) ?? []].flat();
+    const approval = Approval.parse({ ...stored, warnings: warnings.length > 0 ? warnings : undefined });
+    if (reads) return approval;
     const { before: _before, after: _after, drift: _drift, note: _note, problem, ...own } = approval;
     return {
       ...own,
@@ -123,7 +134,8 @@ export function openApprovals(parts: Omit<Desk, "store">): Approvals {
       mapOk(await stageFor(context, request), (stored) => shownTo(context.caller, stored)),
     list(caller, filter) {
       tidy();
-      return store.list({ ...filter, asker: outsider(caller) }).map((stored) => shownTo(caller, stored));
+      const operability = gate.operability({ caller });
+      return store.list({ ...filter, asker: outsider(caller) }).map((stored) => shownTo(caller, stored, operability));
     },
     async get(caller, id, looks) {
       tidy();

@@ -5,6 +5,7 @@ import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
 import type { Problem } from "../../contract/problem.ts";
 import type { Row } from "../../contract/read.ts";
 import type { Sent, Write } from "../../sources/write.ts";
+import { notGranted } from "../grants.ts";
 import { changesOf, driftBetween } from "./compare.ts";
 import { type Desk, type Prepared, prepare } from "./desk.ts";
 import { digestOf, type Mark, type Stored, wrongState } from "./store.ts";
@@ -40,7 +41,11 @@ export async function execute(desk: Desk, id: string, digest: string): Promise<O
   if (approval.digest !== digest)
     return fail("conflict", `${id} is not as it was shown, so nothing was sent.`, "Look at it again, then decide.");
 
-  const checked = await recheck(desk, approval);
+  const rechecked = await recheck(desk, approval);
+  // Asked again, since the grant may have ended while the target was being read.
+  const { asker, source, handle } = approval;
+  const granted = desk.grants.deciding(asker, source, "stage", handle);
+  const checked = granted ? rechecked : notGranted(asker, source, "stage");
   if (!checked.ok) {
     return store.atomically(() => {
       const approved = store.move(id, "approve", {}, { ...BY_PERSON, action: "approve", outcome: "ok" });
