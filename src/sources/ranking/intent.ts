@@ -42,6 +42,9 @@ const QUESTION =
 const OBJECT =
   /^\S*(ss|[^s ]) (a|an|the|this|that|these|those|my|our|his|her|their|it|them|him|me|us|someone|everyone|everything|all|back|out|off|up|(?!for|of|on|in|with|from|about)\S+ an?) /;
 
+/** "Email Kim that…": a name follows a verb, and seldom a noun in the singular. */
+const TO_SOMEONE = /^\p{L}*(ss|[^s\s]) \p{Lu}\p{Ll}+ (that|about|and|to|saying)\b/u;
+
 /** But not "orders that are late", nor "this week". */
 const ONE_THING = /\b((?<![^s]s )that|this(?! (week|month|quarter|year))|one|details?|single|id)\b/;
 
@@ -71,12 +74,16 @@ export function intentOf(request: string, isWriteVerb: (word: string) => boolean
   const opening = OPENINGS.find(({ verb }) => text.startsWith(`${verb} `));
   if (opening?.plain) return { ...about, action: opening.action, rest: text.slice(opening.verb.length) };
   if (opening) return { ...about, action: opening.action, opensWithVerb: true };
+  // "The client has paid, so mark it": the order comes after its reason.
+  const [, order] = /[,;.:]\s+(?:so |and )?(.+)/s.exec(request) ?? [];
+  const later = order ? intentOf(order, isWriteVerb).action : undefined;
+  if (later && later !== "read") return { ...about, action: "write" };
   if (QUESTION.test(text)) return { ...about, action: "read" };
   const [first = "", second = ""] = text.split(" ");
   if (/^un/.test(first) && OBJECT.test(text) && !isWriteVerb(first))
     return { ...about, action: "delete", rest: `${first.slice(2)} ${text}`, opensWithVerb: true };
   // "Merge commits" is more likely a thing than an order.
-  const isOrder = OBJECT.test(text) || (isWriteVerb(first) && !/[^s]s$/.test(second));
+  const isOrder = OBJECT.test(text) || (isWriteVerb(first) && !/[^s]s$/.test(second)) || TO_SOMEONE.test(request);
   return { ...about, action: isOrder ? "write" : undefined, opensWithVerb: isOrder };
 }
 

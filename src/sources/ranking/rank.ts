@@ -79,7 +79,8 @@ function relevance({ word, synonyms }: Sense, entries: Entry[]): number[] {
   // Squared, since a synonym in passing is next to no evidence.
   const others = weightsOf(synonyms).map((weight) => weight ** 2);
   const ownWorth = rarityOf(own);
-  const othersWorth = Math.min(ownWorth, rarityOf(others)) * (isContent(word) ? SYNONYM : SYNONYM / 2);
+  const othersWorth =
+    Math.min(ownWorth, rarityOf(others)) * (isContent(word) || word === "who" ? SYNONYM : SYNONYM / 2);
   return own.map((weight, at) => Math.max(weight * ownWorth, (others[at] ?? 0) * othersWorth));
 }
 

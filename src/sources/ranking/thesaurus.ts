@@ -20,13 +20,14 @@ const NOUNS = `
   conversation, thread, discussion: conversation, thread, discussion, comment
   room, channel: channel, conversation, room
   note, remark, feedback, say, said, reply: comment, note, message
-  unsent, unfinished, never sent, not sent: draft
+  unsent, unfinished, never sent, not sent, don't send, without sending: draft
   attached: attachment
   alert, notification, warning, vulnerability
   mention, ping, notified: notification
   out of office, away, holiday, time off, on leave, auto reply, autoresponder: vacation, absence
   folder, label, tag, category
   rule, filter, policy
+  automatically, whenever: rule, filter, auto
   favorite, favourite, bookmark, star
   emoji, thumbs up: reaction
   meeting, appointment, agenda, booking: event, meeting
@@ -36,6 +37,7 @@ const NOUNS = `
   bug, ticket, problem, defect, todo: issue, ticket
   todo, chore: task
   project: repository
+  branch: ref, reference
   pr, merge request: pull
   version: release, revision
   build, pipeline, ci: run, workflow, job
