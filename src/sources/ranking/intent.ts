@@ -20,7 +20,7 @@ const TELLING_VERBS: Record<Action | "write", string> = {
     reopen`,
   delete: "throw, take, kick, revoke, cancel, void, stop, end",
   write: `send, write, reply, forward, tell, ask, give, grant, let, assign, approve, reject, pay, start,
-    kick off, archive, restore, undo`,
+    kick off, archive, restore, undo, get back`,
 };
 
 /** Longest first, so that "get rid of" is not taken for "get". */

@@ -37,6 +37,9 @@ const NOUNS = `
   bug, ticket, problem, defect, todo: issue, ticket
   todo, chore: task
   project: repository
+  snippet, paste: gist
+  where, used, mentioned: search
+  for later, finish later: draft
   branch: ref, reference
   pr, merge request: pull
   version: release, revision
@@ -86,12 +89,14 @@ const VERBS = `
   ban, block, mute
   like: star, reaction
   cancel, stop, end, abort, call off, void, revoke
-  undo, restore, recover, bring back, undelete: restore, untrash, unarchive, undelete
+  undo, restore, recover, bring back, get back, undelete: restore, untrash, unarchive, undelete
   restart, continue, unpause: resume, rerun
   start, run, trigger, launch, kick off: start, run, trigger, dispatch
   bin, throw: trash
   turn on, switch on, activate: enable
   turn off, switch off, deactivate, pause: disable
+  write off: uncollectible
+  give up, concede: close
   finish, complete, resolve, close
   skip: next
   find, look for, look up: search

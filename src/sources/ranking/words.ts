@@ -37,13 +37,15 @@ export const isContent = (word: string): boolean => !FILLER.has(word) && !/^v\d+
 /** Those of a text's words that say what it is about. */
 export const contentWords = (text: string): string[] => wordsOf(text).filter(isContent);
 
+/** The stemmer relates neither these, nor "contributor" to "contribute". */
+const IRREGULAR = new Map(Object.entries({ paid: "pay", sent: "send" }));
 const MOST_ROOTS = 50_000;
 const roots = new Map<string, string>();
 
 /** What "cancel", "cancelled" and "cancellation" share. So do "custom" and "customer", so it is weaker evidence. */
 export function rootOf(word: string): string {
   if (roots.size > MOST_ROOTS) roots.clear();
-  const root = roots.get(word) ?? `${stemmer(word)}~`;
+  const root = roots.get(word) ?? `${stemmer(IRREGULAR.get(word) ?? word.replace(/(?<=....t)or$/, "e"))}~`;
   roots.set(word, root);
   return root;
 }
