@@ -8,7 +8,7 @@ export type Step =
  * write is sent at most once.
  */
 const MOVES: Record<ApprovalState, Partial<Record<Step, ApprovalState>>> = {
-  staged: { redraft: "staged", reject: "rejected", expire: "expired", approve: "executing", fail: "failed" },
+  staged: { redraft: "staged", reject: "rejected", expire: "expired", approve: "executing" },
   executing: { dispatch: "executing", succeed: "executed", fail: "failed", lose: "outcome_unknown" },
   outcome_unknown: { succeed: "executed", verify: "verified", fail: "failed", annotate: "outcome_unknown" },
   executed: { verify: "verified", annotate: "executed" },

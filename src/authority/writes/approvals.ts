@@ -9,7 +9,7 @@ import { type Desk, leaseOf } from "./desk.ts";
 import { execute, failWrite, loseWrite } from "./execute.ts";
 import { type Staging, stage } from "./stage.ts";
 import { type Filter, noApproval, openStore, ownerOf, type Stored, wrongState } from "./store.ts";
-import { verify } from "./verify.ts";
+import { canBeVerified, verify } from "./verify.ts";
 
 /** The one road to changing a source. Only the person's verbs lead to `approve`, `reject`, `edit` and `settle`. */
 export type Approvals = {
@@ -34,6 +34,7 @@ export type Approvals = {
 type Operability = ReturnType<Desk["gate"]["operability"]>;
 
 const WAIT_MS = 25;
+const LOOKS_AT_ONCE = 4;
 const BY_PERSON = { caller: PERSON, grant: PERSON.name };
 
 export function openApprovals(parts: Omit<Desk, "store">): Approvals {
@@ -66,53 +67,55 @@ export function openApprovals(parts: Omit<Desk, "store">): Approvals {
   }
   const toPerson = (outcome: Outcome<Stored>): Outcome<Approval> => mapOk(outcome, (stored) => shownTo(PERSON, stored));
 
+  const isFree = (id: string): boolean => !leases.held(leaseOf(id));
+
   /** Undefined when another holds the approval's lease. */
   function underLease(id: string, work: () => Promise<Outcome<Stored>>): Promise<Outcome<Stored>> | undefined {
     const lease = closed ? undefined : leases.acquire(leaseOf(id));
     if (!lease) return undefined;
-    const done = work().finally(() => {
-      lease.release();
-      running.delete(done);
-    });
+    // Inside a promise, so that the lease is released even if `work` throws at once.
+    const done = Promise.resolve()
+      .then(work)
+      .finally(() => {
+        running.delete(done);
+        lease.release();
+      });
     running.add(done);
     return done;
   }
 
   /** Under the lease, `executing` can only be what a process left when it died. */
   function recover(id: string): void {
-    const found = store.get(id);
-    if (!found.ok || found.value.state !== "executing") return;
-    if (found.value.dispatched) loseWrite(desk, id, "Snappy OS stopped while sending it.");
-    else
-      failWrite(desk, id, {
-        code: "interrupted",
-        message: "Snappy OS stopped before sending it. Nothing was sent.",
-        hint: "Stage it again.",
-      });
+    // One commit, since a process that was only taken for dead may yet mark its dispatch.
+    store.atomically(() => {
+      const found = store.get(id);
+      if (!found.ok || found.value.state !== "executing") return;
+      const message = "Snappy OS stopped before sending it. Nothing was sent.";
+      if (found.value.dispatched) loseWrite(desk, id, "Snappy OS stopped while sending it.");
+      else failWrite(desk, id, { code: "interrupted", message, hint: "Stage it again." });
+    });
   }
 
-  /** Gives those that are due for another look. */
-  function tidy(): Stored[] {
-    return store.pending().filter(({ id, state }) => {
-      if (state === "staged")
-        store.move(id, "expire", {}, { caller: SYSTEM, grant: SYSTEM.name, action: "expire", outcome: "ok" });
-      const lease = state === "executing" && !leases.held(leaseOf(id)) ? leases.acquire(leaseOf(id)) : undefined;
+  function tidy(): void {
+    for (const id of store.due("staged"))
+      store.move(id, "expire", {}, { caller: SYSTEM, grant: SYSTEM.name, action: "expire", outcome: "ok" });
+    for (const id of store.due("executing").filter(isFree)) {
+      const lease = leases.acquire(leaseOf(id));
       try {
         if (lease) recover(id);
       } finally {
         lease?.release();
       }
-      return state === "executed" || state === "outcome_unknown";
-    });
+    }
   }
 
   const look = (id: string): Promise<Outcome<Stored>> | undefined =>
     underLease(id, async () => {
       const found = store.get(id);
-      return found.ok && ["executed", "outcome_unknown"].includes(found.value.state)
-        ? verify(desk, found.value)
-        : found;
+      return found.ok && canBeVerified(found.value) ? verify(desk, found.value) : found;
     });
+  const lookMeanwhile = (id: string): void =>
+    void look(id)?.catch((error) => console.error(`Looking for the effect of ${id} failed: ${messageOf(error)}`));
 
   async function stageFor(context: ReadContext, request: Staging): Promise<Outcome<Stored>> {
     tidy();
@@ -141,7 +144,7 @@ export function openApprovals(parts: Omit<Desk, "store">): Approvals {
       tidy();
       const found = store.get(id);
       if (!found.ok || (outsider(caller) && ownerOf(found.value.asker) !== ownerOf(caller))) return noApproval(id);
-      if (looks && ["executed", "outcome_unknown"].includes(found.value.state)) await look(id);
+      if (looks && canBeVerified(found.value)) await look(id);
       return mapOk(store.get(id), (stored) => shownTo(caller, stored));
     },
     async approve(id, digest) {
@@ -170,27 +173,23 @@ export function openApprovals(parts: Omit<Desk, "store">): Approvals {
     },
     settle(id, happened) {
       tidy();
-      return toPerson(
-        store.atomically(() => {
-          const found = store.get(id);
-          if (!found.ok) return found;
-          if (found.value.state !== "outcome_unknown") return wrongState(found.value);
-          const note = `You said that it ${happened ? "took effect" : "had no effect"}.`;
-          const change = { proof: "by_hand" as const, note, problem: undefined, lookAt: undefined };
-          workspace.changes.announce("sources", found.value.source);
-          const mark = {
-            ...BY_PERSON,
-            action: "settle",
-            outcome: happened ? "ok" : "failed",
-            detail: { proof: "by_hand" },
-          };
-          return store.move(id, happened ? "succeed" : "fail", change, mark);
-        }),
-      );
+      const settled = store.atomically(() => {
+        const found = store.get(id);
+        if (!found.ok) return found;
+        if (found.value.state !== "outcome_unknown") return wrongState(found.value);
+        const proof = "by_hand" as const;
+        const note = `You said that it ${happened ? "took effect" : "had no effect"}.`;
+        const mark = { ...BY_PERSON, action: "settle", outcome: happened ? "ok" : "failed", detail: { proof } };
+        return store.move(id, happened ? "succeed" : "fail", { proof, note, problem: undefined, lookAt: 0 }, mark);
+      });
+      // The look brings the mirror up to what the person has seen.
+      if (settled.ok && happened) lookMeanwhile(id);
+      return toPerson(settled);
     },
     keep() {
-      for (const { id } of tidy().slice(0, Math.max(0, 4 - running.size)))
-        look(id)?.catch((error) => console.error(`Looking for the effect of ${id} failed: ${messageOf(error)}`));
+      tidy();
+      for (const id of store.due("executed", "outcome_unknown"))
+        if (running.size < LOOKS_AT_ONCE && isFree(id)) lookMeanwhile(id);
     },
     async close() {
       closed = true;

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { FieldChange } from "../../contract/approval.ts";
 import { PERSON, SYSTEM } from "../../contract/authority.ts";
 import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
@@ -6,16 +5,16 @@ import type { Problem } from "../../contract/problem.ts";
 import type { Row } from "../../contract/read.ts";
 import type { Sent, Write } from "../../sources/write.ts";
 import { notGranted } from "../grants.ts";
-import { changesOf, driftBetween } from "./compare.ts";
+import { changesOf, digestOf, driftBetween, same } from "./compare.ts";
 import { type Desk, type Prepared, prepare } from "./desk.ts";
-import { digestOf, type Mark, type Stored, wrongState } from "./store.ts";
-import { FIRST_LOOK_MS, verify } from "./verify.ts";
+import { type Mark, type Stored, wrongState } from "./store.ts";
+import { nextLook, verify } from "./verify.ts";
 
 const BY_PERSON = { caller: PERSON, grant: PERSON.name };
 const executed = (outcome: string): Mark => ({ caller: SYSTEM, grant: PERSON.name, action: "execute", outcome });
 
 export const failWrite = ({ store }: Desk, id: string, problem: Problem): Outcome<Stored> =>
-  store.move(id, "fail", { problem, lookAt: undefined }, executed("failed"));
+  store.move(id, "fail", { problem }, executed("failed"));
 
 export function loseWrite({ store, workspace }: Desk, id: string, cause: string): Outcome<Stored> {
   const hint = `It is never sent again. Look for its effect (snappy-os approvals ${id}), or settle it yourself (snappy-os settle ${id}).`;
@@ -24,8 +23,9 @@ export function loseWrite({ store, workspace }: Desk, id: string, cause: string)
     message: `The write may or may not have taken effect. ${cause}`,
     hint,
   };
-  const lookAt = workspace.now().getTime() + FIRST_LOOK_MS;
-  return store.move(id, "lose", { problem, proof: "none", lookAt }, executed("outcome_unknown"));
+  const endedAt = workspace.now().getTime();
+  const change = { problem, proof: "none" as const, endedAt, lookAt: nextLook(endedAt, endedAt) };
+  return store.move(id, "lose", change, executed("outcome_unknown"));
 }
 
 /**
@@ -63,10 +63,8 @@ export async function execute(desk: Desk, id: string, digest: string): Promise<O
       note: undefined,
     };
     const asked = store.move(id, "redraft", redraft, { ...BY_PERSON, action: "approve", outcome: "conflict" });
-    const what =
-      drift.length > 0
-        ? `has changed since it was staged (${drift.map(({ field }) => field).join(", ")})`
-        : "can be read now";
+    const fields = drift.length > 0 ? ` (${drift.map(({ field }) => field).join(", ")})` : "";
+    const what = approval.before === undefined ? "can be read now" : `has changed since it was staged${fields}`;
     return asked.ok
       ? fail("conflict", `The target of ${id} ${what}, so nothing was sent.`, "Look at it again, then decide.")
       : asked;
@@ -80,8 +78,10 @@ export async function execute(desk: Desk, id: string, digest: string): Promise<O
   if (sent.result === "lost") return loseWrite(desk, id, sent.problem.message);
 
   const { reply } = sent;
+  const endedAt = desk.workspace.now().getTime();
   // Due at once, so that a crash before the read below leaves it to the next process.
-  const done = store.move(id, "succeed", { reply, after: reply, proof: "reply_only", lookAt: 0 }, executed("ok"));
+  const change = { reply, after: reply, proof: "reply_only" as const, problem: undefined, endedAt, lookAt: endedAt };
+  const done = store.move(id, "succeed", change, executed("ok"));
   return done.ok ? verify(desk, done.value, checked.value) : done;
 }
 
@@ -93,7 +93,7 @@ async function recheck(desk: Desk, approval: Stored): Promise<Outcome<Rechecked>
   const prepared = await prepare(desk, approval.asker, approval);
   if (!prepared.ok) return prepared;
   const { write } = prepared.value;
-  if (!isDeepStrictEqual(JSON.parse(JSON.stringify(write.payload)), approval.payload)) {
+  if (!same(write.payload, approval.payload)) {
     return fail(
       "conflict",
       `${approval.source} has been changed, and would now be sent something else.`,
@@ -111,13 +111,14 @@ async function recheck(desk: Desk, approval: Stored): Promise<Outcome<Rechecked>
   const target = read.value;
   if (target === null && write.needsTarget)
     return fail("not_found", "Its target no longer exists.", "Read the source again.");
-  if (before === undefined) return ok({ ...prepared.value, target, drift: [] });
-  const drift = driftBetween(before, target);
+  const drift = before === undefined ? [] : driftBetween(write, before, target);
+  // Whatever its fields, the person has not seen a target that could not be read, or has come or gone since.
+  if (before === undefined || (before === null) !== (target === null)) return ok({ ...prepared.value, target, drift });
   if (drift.length === 0) return ok({ ...prepared.value, target });
 
-  // A field that differs at every read, such as a signed link, would make approving impossible.
-  const again = await write.readTarget?.();
-  const restless = again?.ok ? driftBetween(target, again.value).map(({ field }) => field) : [];
+  // An API's field that differs at every read, such as a signed link, would make approving impossible.
+  const again = write.payload.type === "http" ? await write.readTarget?.() : undefined;
+  const restless = again?.ok && again.value ? driftBetween(write, target, again.value).map(({ field }) => field) : [];
   const real = drift.filter(({ field }) => Object.hasOwn(write.values, field) || !restless.includes(field));
   return ok({ ...prepared.value, target, ...(real.length > 0 && { drift: real }) });
 }

@@ -5,9 +5,9 @@ import type { Args } from "../../contract/read.ts";
 import { newId } from "../../workspace/ids.ts";
 import { callerChain } from "../activity.ts";
 import type { ReadContext } from "../read-gate.ts";
-import { changesOf } from "./compare.ts";
+import { changesOf, digestOf } from "./compare.ts";
 import { type Desk, prepare } from "./desk.ts";
-import { digestOf, ownerOf, type Stored } from "./store.ts";
+import { ownerOf, type Stored } from "./store.ts";
 
 export type Staging = Pick<Approval, "handle" | "surface"> & {
   args: Args;
@@ -38,7 +38,7 @@ export async function stage(
     return fail("conflict", `That key was used for another write, ${earlier.id}.`, "Give each write a key of its own.");
   }
   const known = repeated();
-  if (known) return known;
+  if (known && !replaces) return known;
 
   const target = await write.readTarget?.();
   const before = target?.ok ? target.value : undefined;
@@ -81,12 +81,15 @@ export async function stage(
 
   return store.atomically(() => {
     // Another click may have been staged while the target was being read.
-    const raced = repeated();
-    if (raced) return raced;
+    const twin = repeated();
+    if (twin && (!twin.ok || !replaces || twin.value.id === replaces)) return twin;
     if (replaces) {
-      const mark = { caller: PERSON, grant: PERSON.name, action: "reject", outcome: "ok", detail: { replacedBy: id } };
-      const dropped = store.move(replaces, "reject", { replacedBy: id }, mark);
+      // An edit that repeats another write still withdraws the one that was edited.
+      const detail = { replacedBy: twin?.ok ? twin.value.id : id };
+      const mark = { caller: PERSON, grant: PERSON.name, action: "reject", outcome: "ok", detail };
+      const dropped = store.move(replaces, "reject", detail, mark);
       if (!dropped.ok) return dropped;
+      if (twin) return twin;
     } else if (store.countStaged(owner) >= stagedWrites) {
       const message = `${stagedWrites} writes are waiting for approval, which is the limit.`;
       return fail("too_large", message, "Have them approved or rejected first, or raise the limit in Settings.");

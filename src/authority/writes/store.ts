@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Approval, ApprovalState } from "../../contract/approval.ts";
 import type { Caller } from "../../contract/authority.ts";
 import { type Failure, fail, type Outcome, ok } from "../../contract/outcome.ts";
@@ -14,9 +13,11 @@ export type Stored = Approval & {
   /** Set, durably, before the write can have any effect. */
   dispatched?: { evidence?: string };
   reply?: Row;
-  /** How many reads have looked for its effect, and when the next is due. */
-  looks?: number;
+  /** When the reply came or was given up on, and when the next look for its effect is due. */
+  endedAt?: number;
   lookAt?: number;
+  /** The state in which the mirror was last brought up to it. */
+  mirrored?: ApprovalState;
 };
 
 /** What a step leaves in the ledger. */
@@ -34,8 +35,8 @@ export type Store = {
   get(id: string): Outcome<Stored>;
   /** Newest first. */
   list(filter: Filter): Stored[];
-  /** Those that are past their expiry, being executed, or due for another look. */
-  pending(): Stored[];
+  /** Of those in these states, the ones that are past their expiry, being executed, or due for another look. */
+  due(...states: ApprovalState[]): string[];
   /** The approval that a request repeats: by its key, or else by its arguments while it is undecided or unsettled. */
   repeated(asker: string, fingerprint: string, key: string | undefined): (Stored & { fingerprint: string }) | undefined;
   countStaged(asker: string): number;
@@ -45,15 +46,6 @@ export type Store = {
   /** Runs `work` as one such commit. */
   atomically<T>(work: () => T): T;
 };
-
-const sorted = (_: string, value: unknown): unknown =>
-  value && typeof value === "object" && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
-/** Alike for values that differ only in the order of their keys. */
-export const digestOf = (...values: unknown[]): string =>
-  createHash("sha256").update(JSON.stringify(values, sorted)).digest("hex").slice(0, 32);
 
 export const noApproval = (id: string): Failure =>
   fail("not_found", `There is no approval "${id}".`, "List them with snappy-os approvals.");
@@ -100,8 +92,11 @@ export function openStore({ db, changes, now }: Workspace, ledger: Ledger): Stor
     return ledger.record({ ...record, object: handle, requestId, detail });
   }
 
-  const dueAt = ({ state, expiresAt, lookAt }: Stored): number | null =>
-    state === "staged" ? Date.parse(expiresAt) : state === "executing" ? 0 : (lookAt ?? null);
+  function dueAt({ state, expiresAt, lookAt }: Stored): number | null {
+    if (state === "staged") return Date.parse(expiresAt);
+    if (state === "executing") return 0;
+    return advance(state, "verify") ? (lookAt ?? null) : null;
+  }
 
   return {
     get,
@@ -121,7 +116,13 @@ export function openStore({ db, changes, now }: Workspace, ledger: Ledger): Stor
           limit,
         },
       ),
-    pending: () => select("WHERE due_at <= ?", now().getTime()),
+    due: (...states) =>
+      db
+        .prepare<[number, string], string>(
+          "SELECT id FROM approvals WHERE due_at <= ? AND +state IN (SELECT value FROM json_each(?)) ORDER BY due_at",
+        )
+        .pluck()
+        .all(now().getTime(), JSON.stringify(states)),
     repeated(asker, fingerprint, key) {
       const match =
         key === undefined ? "fingerprint = ? AND state IN ('staged', 'executing', 'outcome_unknown')" : "key = ?";
