@@ -30,6 +30,10 @@ test("a grant for one handle opens that handle, and tells nothing of the rest", 
   const { call, give, handles } = await open({ files });
   const other = await give("read", { caller: "other" });
   const grant = await give("read", { handle: "t_projects" });
+  expect((await call("access", { caller: "guest", slug: "t" })).access).toMatchObject([
+    { read: { operable: false } },
+    { handle: "t_projects", read: { operable: true, grant: grant.id }, stage: { operable: false } },
+  ]);
 
   for (const caller of [guest, agentFor(guest)]) {
     const read = await call("read", { handle: "t_projects" }, caller);
@@ -201,7 +205,8 @@ test.each(Object.entries(SITUATIONS))(
         for (const listed of [operations, results].map((list) => list.find((each) => each.handle === handle)))
           expect(listed && [listed.operable, listed.reason], where).toEqual(isListed ? [operable, reason] : undefined);
         const given = (await call("grants")).grants.find(({ id }) => id === grant);
-        if (caller.name === "narrow") expect(given, where).toMatchObject({ handle, operable, problem });
+        if (caller.name === "narrow")
+          expect([given.operable, given.problem?.code], where).toEqual([operable, problem?.code]);
 
         const done = await call(mode, { handle, args }, caller);
         expect(done.error?.code, where).toBe(operable ? undefined : problem.code);

@@ -176,7 +176,10 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
 
     const entry = { caller, requestId, action: "read", object: binding.handle };
     if (!served.ok) {
-      ledger.record({ ...entry, outcome: served.problem.code, detail: { args: binding.args, surface } });
+      // A reader who left, as when a page is closed, is no fault of the source.
+      const outcome =
+        context.signal?.aborted && served.problem.code === "timed_out" ? "interrupted" : served.problem.code;
+      ledger.record({ ...entry, outcome, detail: { args: binding.args, surface } });
       return served;
     }
     const { tables: opened, states, ...selection } = served.value;

@@ -32,8 +32,9 @@ export function standingOf(workspace: Workspace, sources: Sources, source: Sourc
     return { ...standing, credential: held.problem.code === "no_credential" ? "unset" : "missing", dead: held.problem };
   if (state === "auth_expired") {
     const hint = `Sign in (snappy-os signin ${slug}).`;
-    const dead =
-      problem?.code === "auth_expired" ? problem : fail("auth_expired", `${slug} is signed out.`, hint).problem;
+    const told = problem?.code === "auth_expired" ? problem : { message: `${slug} is signed out.`, hint };
+    // It may end in the API's own words, and a hint follows it.
+    const dead = fail("auth_expired", told.message.replace(/[^.!?]$/, "$&."), told.hint).problem;
     return { ...standing, credential: held?.value ? "expired" : "missing", dead };
   }
   // Many APIs answer some requests with no credential, so a missing one is dead only once it has been asked for.

@@ -1,6 +1,6 @@
 import type { GrantKey } from "../authority/grants.ts";
 import type { Input } from "../contract/api.ts";
-import { type Grant, PERSON } from "../contract/authority.ts";
+import { type Caller, type Grant, PERSON } from "../contract/authority.ts";
 import { choicesHint } from "../contract/nearest.ts";
 import { fail, mapOk, type Outcome, ok } from "../contract/outcome.ts";
 import { intervalMs } from "../contract/profile.ts";
@@ -97,8 +97,10 @@ export const authorityVerbs: Verbs<"grant" | "revoke" | "grants" | "access" | "a
       return ok({
         grants: listed.map((grant) => {
           const source = grant.expired ? undefined : connected.find(({ slug }) => slug === grant.source);
-          const now = source && gate.access({ caller: { name: grant.caller } }, source, grant.handle)[grant.mode];
-          return { ...grant, operable: now?.operable ?? false, problem: now?.problem };
+          const as = (caller: Caller) => source && gate.access({ caller }, source, grant.handle)[grant.mode];
+          const now = as({ name: grant.caller });
+          // The person is told the cause, where the caller may not be.
+          return { ...grant, operable: now?.operable ?? false, problem: now?.problem && as(PERSON)?.problem };
         }),
       });
     },
@@ -110,13 +112,23 @@ export const authorityVerbs: Verbs<"grant" | "revoke" | "grants" | "access" | "a
     object: "grant",
     action: "explain",
     command: { usage: "access [caller]", flags: { slug: "of this source alone", handle: "of this handle alone" } },
-    run({ gate, sources }, { caller, handle, slug = handle && sourceOfHandle(handle) }) {
+    run({ gate, grants, sources }, { caller, handle, slug = handle && sourceOfHandle(handle) }) {
       const listed = sources.list().filter((source) => (slug ?? source.slug) === source.slug);
       const named = slug !== undefined && listed.length === 0 ? sources.get(slug) : undefined;
       if (named && !named.ok) return named;
       if (handle && sourceOfHandle(handle) !== slug)
         return fail("bad_input", `${handle} is not a handle of ${slug}.`, "Give the handle alone.");
-      return ok({ access: listed.map((source) => gate.access({ caller: { name: caller } }, source, handle)) });
+      // A source that is closed as a whole may still have handles that are open, so each of those gets a row too.
+      const held = grants.list().filter((grant) => grant.caller === caller && !grant.expired);
+      const rowsOf = (slug: string) =>
+        handle
+          ? [handle]
+          : [...new Set([undefined, ...held.filter(({ source }) => source === slug).map((each) => each.handle)])];
+      return ok({
+        access: listed.flatMap((source) =>
+          rowsOf(source.slug).map((each) => gate.access({ caller: { name: caller } }, source, each)),
+        ),
+      });
     },
   },
 

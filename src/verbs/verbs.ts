@@ -64,12 +64,14 @@ export async function callVerb<N extends VerbName>(
     if (verb.receipt === "none" && !outcome.ok && outcome.problem.code === "not_granted")
       rooms.ledger.record({ caller, action: name, object: verb.object, outcome: outcome.problem.code });
     if (typeof verb.receipt === "function") {
+      const source = verb.object === "source" ? (Object(input).slug ?? Object(outcome).value?.source?.slug) : undefined;
       rooms.ledger.record({
         caller,
         grant: caller.name,
         action: name,
         object: verb.receipt(checked.value),
         outcome: outcome.ok ? "ok" : outcome.problem.code,
+        detail: { source },
       });
     }
     return outcome as Outcome<Output<N>>;

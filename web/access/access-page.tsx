@@ -186,14 +186,22 @@ const CREDENTIAL = {
 };
 
 function SourceLine({ access: { source, readiness, credential, read, stage } }: { access: Access }): ReactElement {
+  const inPart = read.problem ? "Only its mirror can be read." : "Only what needs no sign-in can be read.";
+  const reading = read.operable
+    ? read.problem || credential === "missing"
+      ? inPart
+      : "Can be read."
+    : "Cannot be read now.";
+  const writing = stage.operable
+    ? `Writes can be staged${stage.problem ? ", but not sent" : ""}.`
+    : readiness !== "unusable" && "Takes no writes.";
   return (
     <div>
       <dt>
         <Link href={`/sources/${source}`}>{source}</Link>
       </dt>
       <dd>
-        {read.operable ? "Can be read" : "Cannot be read now"}
-        {stage.operable ? ". Writes can be staged." : ". Takes no writes."}
+        {reading} {writing}
         <small className="muted">
           {READINESS[readiness]}
           {CREDENTIAL[credential]}

@@ -86,7 +86,7 @@ export function GrantDialog({ start, callers, sources, onClose }: Props): ReactE
           "Choose the handle."
         ) : (
           <>
-            <b>{caller || "It"}</b> will be able to {ability({ source: slug, mode, handle })}{" "}
+            {caller ? <b>{caller}</b> : "The caller"} will be able to {ability({ source: slug, mode, handle })}{" "}
             {SPANS[span].toLowerCase()}.{mode === "stage" && " Nothing is sent until you approve it."}
           </>
         )}

@@ -144,10 +144,11 @@ function Receipts(): ReactElement {
 
 function Line({ receipt }: { receipt: Receipt }): ReactElement {
   const { id, action, outcome, count, lastAt } = receipt;
-  const quiet = outcome === "ok" && ["read", "paint", "sync"].includes(action);
+  const routine = ["read", "paint", "sync"].includes(action);
+  const tone = outcome === "ok" ? (routine ? "quiet" : "done") : routine && outcome === "interrupted" ? "quiet" : "bad";
   return (
-    <li data-tone={outcome === "ok" ? (quiet ? "quiet" : "done") : "bad"}>
-      <Icon name={outcome === "ok" ? "check" : "alert"} />
+    <li data-tone={tone}>
+      <Icon name={outcome === "ok" ? "check" : tone === "bad" ? "alert" : "close"} />
       <Link href={address("/activity", { id })} className="ledger-sentence">
         <Sentence receipt={receipt} />
         {count > 1 && <span className="muted">, {counted(count, "time")}</span>}

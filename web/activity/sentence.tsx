@@ -49,6 +49,7 @@ const WORDS = new Map<string, [done: string, tried: string]>([
 
 /** Outcomes that are no failure to do the thing, but another thing done. */
 const OTHERWISE = new Map([
+  ["read interrupted", "stopped waiting to read"],
   ["execute outcome_unknown", "does not know what became of"],
   ["verify unconfirmed", "looked for, and could not confirm, the effect of"],
   ["verify failed", "found no effect of"],
