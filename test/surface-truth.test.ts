@@ -1,4 +1,3 @@
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { call, scriptedModel } from "./support/scripted-model.ts";
 import { ORDERS, openShop, watchReads, wordsOn } from "./surface-support.ts";
@@ -124,24 +123,4 @@ test("a surface paints as it streams, reads only once it is stored, and keeps it
   await expect.poll(() => wordsOn(page)).toBe(NORTH);
   expect(await heading.evaluate((node) => node.isConnected)).toBe(true);
   expect(reads.asked).toMatchObject([{ surface: expect.stringMatching(/^srf_/) }]);
-});
-
-test("a write sends nothing, says so, and runs none of the steps after it", async () => {
-  const { home, page, chrome, show } = await openShop();
-  const path = `${home.folder}/desk.db`;
-  new Database(path).exec("CREATE TABLE tasks (id INTEGER PRIMARY KEY, title TEXT)").close();
-  await home.run("connect", path, "--name", "desk", "--writable");
-  const reads = await watchReads(page);
-  await show(`$note = "Unsaved"
-root = Stack([TextContent($note), Button("Add", Action([@Run(add), @Set($note, "Saved")])), stage])
-stage = Button("Queue", Action([@Stage("desk_tasks_insert", {values: {title: "b"}}), @Set($note, "Saved")]))
-add = Mutation("desk_tasks_insert", {values: {title: "a"}})`);
-
-  await expect.poll(() => chrome.innerText()).toContain("cannot run changes yet");
-  for (const name of ["Add", "Queue"]) {
-    await page.getByRole("button", { name, exact: true }).click();
-    await expect.poll(() => chrome.innerText()).toContain("Nothing was changed.");
-    expect(await wordsOn(page)).toBe("Unsaved Add Queue");
-  }
-  expect(reads.asked).toEqual([]);
 });

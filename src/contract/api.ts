@@ -205,6 +205,8 @@ export const API = {
   },
   /** Server-sent events: a turn's message chunks from its first, until it ends. */
   "turns.stream": { input: byRequest, output: z.custom<{ events: AsyncIterable<UIMessageChunk> }>() },
+  /** `thread` is absent when it has been deleted, or the request was no turn. */
+  "turns.show": { input: byRequest, output: output({ thread: Thread.optional() }) },
   "turns.stop": { input: byRequest, output: output({ requestId: z.string() }) },
   "threads.list": { input: input({}), output: output({ threads: z.array(Thread) }) },
   /** While a turn runs, `running` is its request id and `messages` ends with the person's ask. */

@@ -130,8 +130,9 @@ function repairNode(node: ASTNode): ASTNode {
 /**
  * Rewrites a parsed tree, just before it is evaluated, so that a missing value or a division by zero stays missing in
  * place of becoming 0, dates compare, `contains` ignores case, an empty list is false, and steps may come in lists.
+ * `further` is a further rewrite of each expression.
  */
-export function repair<T>(tree: T): T {
+export function repair<T>(tree: T, further = (node: ASTNode): ASTNode => node): T {
   // The parser shares one node among all uses of a statement, so a walk that forgets is exponential.
   const done = new Map<object, unknown>();
   function visit(node: unknown): unknown {
@@ -140,7 +141,7 @@ export function repair<T>(tree: T): T {
     if (!done.has(node)) {
       const inner: Record<string, unknown> = Array.isArray(node) ? Object(node.slice()) : { ...node };
       for (const key of Object.keys(inner)) inner[key] = visit(inner[key]);
-      done.set(node, isExpression(inner) ? repairNode(inner) : inner);
+      done.set(node, isExpression(inner) ? further(repairNode(inner)) : inner);
     }
     return done.get(node);
   }

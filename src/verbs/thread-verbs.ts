@@ -5,7 +5,14 @@ import type { Verbs } from "./verb.ts";
 const STOPPED = fail("interrupted", "The turn was stopped.", "Ask again.").problem;
 
 export const threadVerbs: Verbs<
-  "ask" | "turns.start" | "turns.stream" | "turns.stop" | "threads.list" | "threads.show" | "threads.delete"
+  | "ask"
+  | "turns.start"
+  | "turns.stream"
+  | "turns.show"
+  | "turns.stop"
+  | "threads.list"
+  | "threads.show"
+  | "threads.delete"
 > = {
   ask: {
     summary: "Ask the model, and get an answer and a screen",
@@ -68,6 +75,19 @@ export const threadVerbs: Verbs<
     receipt: "none",
     http: "events",
     run: ({ turns }, { requestId }) => mapOk(turns.follow(requestId), (events) => ({ events })),
+  },
+
+  "turns.show": {
+    summary: "Name the thread that a turn belongs to",
+    object: "thread",
+    action: "describe",
+    grant: "person",
+    mode: "read",
+    receipt: "none",
+    run({ threads }, { requestId }) {
+      const turn = threads.turn(requestId);
+      return ok({ thread: threads.list().find(({ id }) => id === turn?.thread) });
+    },
   },
 
   "turns.stop": {

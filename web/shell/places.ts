@@ -9,6 +9,7 @@ export const PLACES: Place[] = [
   { href: "/sources", label: "Sources", icon: "source", key: "S" },
   { href: "/sql", label: "SQL", icon: "sql", key: "Q" },
   { href: "/search", label: "Search", icon: "search", key: "F" },
+  { href: "/approvals", label: "Approvals", icon: "approve", key: "R" },
   { href: "/activity", label: "Activity", icon: "activity", key: "L" },
   { href: "/access", label: "Access", icon: "key", key: "P" },
 ];

@@ -16,6 +16,8 @@ const StepPage = lazy(() => import("../connect/step-page.tsx"));
 const TablePage = lazy(() => import("../table/table-page.tsx"));
 const SqlPage = lazy(() => import("../sql/sql-page.tsx"));
 const SearchPage = lazy(() => import("../search/search-page.tsx"));
+const ApprovalsPage = lazy(() => import("../approvals/approvals-page.tsx"));
+const ApprovalPage = lazy(() => import("../approvals/approval-page.tsx"));
 const AccessPage = lazy(() => import("../access/access-page.tsx"));
 const ActivityPage = lazy(() => import("../activity/activity-page.tsx"));
 const SettingsPage = lazy(() => import("../settings/settings-page.tsx"));
@@ -36,6 +38,8 @@ export function Routes(): ReactElement {
       <Route path="/connect/:slug/:step">{({ slug, step }) => <StepPage slug={slug} step={step} />}</Route>
       <Route path="/sql" component={SqlPage} />
       <Route path="/search" component={SearchPage} />
+      <Route path="/approvals" component={ApprovalsPage} />
+      <Route path="/approvals/:id">{({ id }) => <ApprovalPage id={id} />}</Route>
       <Route path="/access" component={AccessPage} />
       <Route path="/activity" component={ActivityPage} />
       <Route path="/settings" component={SettingsPage} />

@@ -2,6 +2,8 @@ import "./shell.css";
 import { type ReactElement, Suspense, useEffect } from "react";
 import { useLocation } from "wouter";
 import { connection } from "../api.ts";
+import { followWrites } from "../approvals/follow.ts";
+import { Reviewing } from "../approvals/review.tsx";
 import { DropTarget } from "../intake/drop-target.tsx";
 import { followChanges } from "../queries.ts";
 import { Reconnecting } from "../remote/reconnect.tsx";
@@ -26,6 +28,7 @@ function Frame({ away }: { away: boolean }): ReactElement {
   const over = useStore(overlay);
   useShortcuts();
   useEffect(followChanges, []);
+  useEffect(followWrites, []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: going anywhere closes the menu
   useEffect(closeOverlay, [path]);
 
@@ -60,6 +63,7 @@ function Frame({ away }: { away: boolean }): ReactElement {
       )}
       {over === "palette" && <Palette onClose={closeOverlay} />}
       <DropTarget />
+      <Reviewing />
       <Reconnecting />
       <Toast />
     </div>

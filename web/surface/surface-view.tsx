@@ -1,14 +1,14 @@
 import "./jitless.ts";
-import { type ReactElement, type ReactNode, useMemo, useRef, useState } from "react";
+import { type ReactElement, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { OpenUIError, ParseResult } from "#openui/core";
-import { Renderer, useRenderNode, useTriggerAction } from "#openui/react";
+import { Renderer, useRenderNode } from "#openui/react";
 import type { Surface as Stored } from "../../src/contract/surface.ts";
 import type { Verdict } from "../../src/contract/thread.ts";
 import { normalizeLang } from "../../src/lang/normalize.ts";
 import { FAILED, LOADING } from "../../src/lang/withheld.ts";
 import { Chrome } from "./chrome/chrome.tsx";
 import { LinkDialog } from "./chrome/link-dialog.tsx";
-import { drawingNotice, NO_ASK, type Notice, WRITE_REFUSED, WRITES_DECLARED } from "./chrome/notices.ts";
+import { drawingNotice, NO_ASK, type Notice } from "./chrome/notices.ts";
 import { runtimeFor } from "./components/library.tsx";
 import { Placeholder } from "./components/placeholder.tsx";
 import { useFaults } from "./paint/faults.tsx";
@@ -17,12 +17,12 @@ import { useFormats } from "./reader.ts";
 import { marker } from "./receipt/marks.ts";
 import { Receipts } from "./receipt/receipts.tsx";
 import { selectFirstIn } from "./receipt/targets.ts";
-import { evaluateNow, type Runtime } from "./runtime/frame.ts";
+import type { Runtime } from "./runtime/frame.ts";
 import { type Host, HostContext } from "./runtime/host.ts";
-import { runAction } from "./runtime/run-action.ts";
 import { useFrame } from "./runtime/use-frame.ts";
+import { useGestures } from "./runtime/use-gestures.ts";
 import { useThrottled } from "./runtime/use-throttled.ts";
-import { declaresWrites } from "./runtime/withhold.ts";
+import { openWrites } from "./runtime/writes.ts";
 import "./surface.css";
 
 type Props = {
@@ -103,11 +103,19 @@ function Surface({ program, runtime, surface, live, errors, actions, onAsk, onPa
   const stage = useRef<HTMLDivElement>(null);
   const [thrown, addFault] = useFaults();
   const renderNode = useRenderNode();
-  const triggerAction = useTriggerAction();
-  const { frame, inputs, reads } = useFrame(program, runtime, surfaceId);
   const [link, setLink] = useState<string>();
   const [refusal, setRefusal] = useState<Notice>();
+  const writes = useMemo(() => openWrites(surfaceId, setRefusal), [surfaceId]);
+  useEffect(() => writes.close, [writes]);
+  const { frame, inputs, reads } = useFrame(program, runtime, surfaceId, writes);
   const { root, queries } = frame;
+  const run = useGestures({
+    inputs,
+    writes: surfaceId ? writes : undefined,
+    refresh: (name) => reads.refresh(queries.find((query) => query.name === name)?.binding),
+    ask: onAsk ?? (() => setRefusal(NO_ASK)),
+    openLink: setLink,
+  });
 
   const host = useMemo(
     (): Host => ({
@@ -118,24 +126,16 @@ function Surface({ program, runtime, surface, live, errors, actions, onAsk, onPa
       addFault,
       run(action, label, answers) {
         setRefusal(undefined);
-        runAction(action, label, answers, {
-          evaluate: (node) => evaluateNow(node, inputs),
-          changeState: (step) => void triggerAction(label, undefined, { steps: [step] }),
-          refresh: (name) => reads.refresh(queries.find((query) => query.name === name)?.binding),
-          ask: onAsk ?? (() => setRefusal(NO_ASK)),
-          openLink: setLink,
-          refuseWrite: () => setRefusal({ ...WRITE_REFUSED }),
-        });
+        run(action, label, answers);
       },
     }),
-    [live, queries, inputs, reads, triggerAction, onAsk, addFault],
+    [live, queries, run, addFault],
   );
 
   const faults = live ? [...errors, ...frame.errors].map(({ message }) => message).concat(thrown) : [];
   usePaintReport({ surface: surfaceId, stage, frame, faults, onPaint });
 
-  const writes = useMemo(() => live && declaresWrites(program), [live, program]);
-  const notices = [refusal ?? (writes ? WRITES_DECLARED : undefined), ...faults.slice(0, 1).map(drawingNotice)];
+  const notices = [refusal, ...faults.slice(0, 1).map(drawingNotice)];
   const busy = !live || queries.some(({ state }) => state.status === "loading");
 
   return (

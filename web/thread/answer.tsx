@@ -3,6 +3,7 @@ import { Fragment, type ReactElement, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { ErrorCode } from "../../src/contract/problem.ts";
 import type { Message, Verdict } from "../../src/contract/thread.ts";
+import { TurnWrites } from "../approvals/turn-writes.tsx";
 import { SaveApp } from "../apps/save-app.tsx";
 import { refresh } from "../queries.ts";
 import { SurfaceView } from "../surface/surface-view.tsx";
@@ -29,6 +30,9 @@ export function Answer({ message, running, onAsk, onRetry }: Props): ReactElemen
   const { problem, stopped, account, verdict } = message.metadata ?? {};
   const shown = message.parts.findLast((part) => part.type === "tool-ComposeUI" && canShow(part, running));
   const inStep = message.parts.some((part) => isStaticToolUIPart(part) && isPending(part));
+  const staged = message.parts.flatMap((part) =>
+    part.type === "tool-StageWrite" && part.output?.ok ? part.output.approval.id : [],
+  );
 
   const ledger = account && verdict && <AccountLine account={account} verdict={verdict} />;
 
@@ -69,6 +73,7 @@ export function Answer({ message, running, onAsk, onRetry }: Props): ReactElemen
   return (
     <article className="answer" aria-label="Answer" aria-busy={running}>
       {message.parts.map(draw)}
+      {(staged.length > 0 || Boolean(account?.staged)) && <TurnWrites requestId={message.id} ids={staged} />}
       {running && !inStep && <StepLine label="Working" busy />}
       {!shown && ledger}
       {stopped ? (

@@ -1,5 +1,6 @@
 import type { ReactElement, ReactNode } from "react";
 import { Link } from "wouter";
+import { ReviewButton } from "../approvals/review.tsx";
 import { Icon } from "./icon.tsx";
 import { overlay } from "./overlay.ts";
 
@@ -32,7 +33,10 @@ export function Page({ title, trail = [], actions, width = "wide", footer, child
             {title}
           </h1>
         </nav>
-        <div className="cluster">{actions}</div>
+        <div className="cluster">
+          <ReviewButton />
+          {actions}
+        </div>
       </header>
       <div className={`page page-${width}`}>{children}</div>
       {footer && <footer className="page-foot">{footer}</footer>}

@@ -30,19 +30,6 @@ export const STATE_WORDS: Record<DataState, string> = {
 
 export const SERVED_WORDS = { live: "Live, from the source itself", mirror: "From the mirror on this machine" };
 
-export const WRITES_DECLARED: Notice = {
-  tone: "quiet",
-  title: "This screen has buttons that change data.",
-  detail: "Snappy OS cannot run changes yet, so they send nothing.",
-};
-
-export const WRITE_REFUSED: Notice = {
-  tone: "warn",
-  title: "Nothing was changed.",
-  detail: "That button declares a change to your data, and Snappy OS cannot run changes yet.",
-  urgent: true,
-};
-
 export const NO_ASK: Notice = {
   tone: "warn",
   title: "Nothing was asked.",

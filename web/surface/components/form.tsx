@@ -3,6 +3,7 @@ import { isElementNode } from "#openui/core";
 import { FormNameContext, FormValidationContext, useCreateFormValidation, useFormValidation } from "#openui/react";
 import { isWithheld } from "../../../src/lang/withheld.ts";
 import { useHost } from "../runtime/host.ts";
+import { isWrite } from "../runtime/run-action.ts";
 import { Children } from "./layout.tsx";
 import { Prop } from "./placeholder.tsx";
 import { type Drawn, textOf, wordOf } from "./props.ts";
@@ -61,8 +62,9 @@ export function Button({ props }: Drawn<"Button">): ReactElement {
   const submits = validation !== null && variant === "primary";
   const ready = live && !isWithheld(props.action);
 
-  function onClick({ currentTarget: { form } }: MouseEvent<HTMLButtonElement>): void {
-    if (!ready) return;
+  function onClick({ currentTarget: { form }, detail }: MouseEvent<HTMLButtonElement>): void {
+    // By the second half of a double click, the form may be cleared or another row may be under the pointer.
+    if (!ready || (detail > 1 && isWrite(props.action))) return;
     if (!submits || validation.validateForm()) run(props.action, textOf(props.label), submits ? answersIn(form) : []);
     else requestAnimationFrame(() => form?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus());
   }

@@ -4,8 +4,10 @@ import type { ReadResult } from "../../../src/contract/read.ts";
 import { createFormats } from "../../../src/lang/formats.ts";
 import { FAILED, LOADING, PARTIAL } from "../../../src/lang/withheld.ts";
 import { runtimeFor } from "../components/library.tsx";
-import { evaluateFrame } from "./frame.ts";
+import { evaluateFrame, evaluateNow } from "./frame.ts";
 import { keyOf, type ReadState } from "./reads.ts";
+import { runAction } from "./run-action.ts";
+import { openWrites } from "./writes.ts";
 
 const runtime = runtimeFor(createFormats({ locale: "en-US" }));
 const parser = createParser(runtime.library.toJSONSchema(), "Html");
@@ -42,12 +44,37 @@ test.each([
   expect(shown(expression, ready(false))).toBe(right);
 });
 
-test("steps from @Each survive beside other steps", () => {
-  const { root } = frameOf(
-    'root = Button("All", Action([@Each(q.rows, "r", @Stage("w", {n: r.n})), @Run(q)]))',
-    ready(false),
-  );
-  expect(root?.props.action.steps.map((step) => step.params?.args.n ?? step.type)).toEqual([2, 3, "run"]);
+/** Presses the root button. `staged` is whether staging succeeds. */
+async function press(action: string, { drawn = ready(false), pressed = drawn, staged = true } = {}) {
+  const inputsOf = (state: ReadState, note: string) => ({
+    program: parser.parse(`$note = ""\nroot = Button("Go", ${action})\nq = Query("t", {}, {rows: []})`),
+    runtime,
+    getState: () => note,
+    reads: new Map([[keyOf({ handle: "t", args: {} }), state]]),
+  });
+  const done = [];
+  await runAction(evaluateFrame(inputsOf(drawn, "as drawn")).root?.props.action, "Go", [], {
+    refresh: (name) => done.push(name),
+    async stage(writes) {
+      done.push(writes.map((write) => evaluateNow(write, inputsOf(pressed, "as pressed"))));
+      return staged;
+    },
+  });
+  return done;
+}
+
+test("steps from @Each are staged in order, beside other steps, with the state of the gesture", async () => {
+  const action = 'Action([@Each(q.rows, "r", @Stage("w", {n: r.n, note: $note})), @Run(q)])';
+  const batch = [2, 3].map((n) => ["w", { n, note: "as pressed" }]);
+  expect(await press(action)).toEqual([batch, "q"]);
+  expect(await press(action, { staged: false })).toEqual([batch]);
+});
+
+test("a write whose data has failed since it was drawn is refused before any request", async () => {
+  const [batch] = await press('Action([@Stage("w", {n: q.rows[0].n || 0})])', { pressed: failed });
+  const notices = [];
+  expect(await openWrites("srf_1", (notice) => notices.push(notice)).stage(batch)).toBe(false);
+  expect(notices).toMatchObject([{ title: "Nothing was staged.", detail: expect.stringContaining("not been read") }]);
 });
 
 test.each([

@@ -13,7 +13,9 @@ import { repair } from "../../../src/lang/repair.ts";
 import { FAILED, LOADING, PARTIAL, type Withheld } from "../../../src/lang/withheld.ts";
 import { attachOrigins, traceOrigins } from "../receipt/trace-origins.ts";
 import { keyOf, type ReadState } from "./reads.ts";
+import { deferStage } from "./run-action.ts";
 import { WITHHELD_REFS, withhold } from "./withhold.ts";
+import type { MutationState } from "./writes.ts";
 
 export type Query = {
   name: string;
@@ -34,11 +36,13 @@ export type Inputs = {
   getState: (name: string) => unknown;
   /** Absent until the program may read. */
   reads: ReadonlyMap<string, ReadState> | undefined;
+  /** Those that have been run. */
+  mutations?: ReadonlyMap<string, MutationState>;
 };
 
 const WAITING: ReadState = { status: "loading" };
 
-function open({ program, runtime, getState, reads }: Inputs) {
+function open({ program, runtime, getState, reads, mutations }: Inputs) {
   const queries = new Map<string, Query>();
   const context: EvaluationContext = {
     functions: runtime.functions,
@@ -47,8 +51,8 @@ function open({ program, runtime, getState, reads }: Inputs) {
     resolveRef(name) {
       const state = query(name)?.state;
       if (state) return state.status === "ready" ? state.result : null;
-      // The only other name is a mutation's, and none has run.
-      return WITHHELD_REFS.get(name) ?? { status: "idle" };
+      // The only other name is a mutation's.
+      return WITHHELD_REFS.get(name) ?? mutations?.get(name) ?? { status: "idle" };
     },
   };
   const valueIn = (node: ASTNode | null): unknown => (node ? evaluate(repair(node), context) : undefined);
@@ -87,8 +91,8 @@ export function evaluateFrame(inputs: Inputs): Frame {
   const errors: OpenUIError[] = [];
   const queries = program.queryStatements.flatMap(({ statementId }) => query(statementId) ?? []);
   const tree = {
-    root: repair(withhold(program.root, stateOf)),
-    rootExpression: repair(withhold(program.rootExpression, stateOf)),
+    root: repair(withhold(program.root, stateOf), deferStage),
+    rootExpression: repair(withhold(program.rootExpression, stateOf), deferStage),
   };
   const evaluated = evaluateRoot(
     { ...program, ...tree },

@@ -26,7 +26,7 @@ export const readFor =
   };
 
 /** OpenUI tells its own nodes by their shape, so JSON from a source that has such a shape is kept as text. */
-function defuse(holder: object): void {
+export function defuse(holder: object): void {
   for (const [key, value] of Object.entries(holder)) {
     if (typeof value !== "object" || value === null) continue;
     if (isElementNode(value) || isExpression(value) || "__reactive" in value) {

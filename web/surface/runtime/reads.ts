@@ -94,6 +94,17 @@ export class Reads {
     }
   }
 
+  /** Repeats the live reads of sources that were written to. The others follow their mirror. "" stands for all. */
+  sourcesWritten(slugs: string[]): void {
+    for (const entry of this.#entries.values()) {
+      const { binding, state } = entry;
+      const read = state.status === "ready" ? state.result.sources.map(({ source }) => source) : [];
+      const affected = ["", slugOf(binding), ...read].some((slug) => slugs.includes(slug));
+      if (affected && (state.status === "loading" || (state.status === "ready" && state.result.served === "live")))
+        void this.#run(entry);
+    }
+  }
+
   /** Repeats each live read that a finished sync has overtaken. Its answer is then the newer, so this cannot loop. */
   sourcesSynced(sources: Source[]): void {
     for (const entry of this.#entries.values()) {

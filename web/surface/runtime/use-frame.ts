@@ -2,11 +2,14 @@ import { useEffect, useMemo, useRef, useState, useSyncExternalStore } from "reac
 import type { ParseResult } from "#openui/core";
 import { useGetFieldValue } from "#openui/react";
 import type { Binding } from "../../../src/contract/read.ts";
+import { written } from "../../approvals/follow.ts";
 import { onChanges } from "../../changes.ts";
 import { useVerb } from "../../queries.ts";
+import { useStore } from "../../store.ts";
 import { evaluateFrame, type Frame, type Inputs, type Runtime } from "./frame.ts";
 import { readFor } from "./read-source.ts";
 import { Reads } from "./reads.ts";
+import type { Writes } from "./writes.ts";
 
 /** Most reads answer sooner than this, and placeholders that show for less would only flicker. */
 const GRACE_MS = 150;
@@ -17,9 +20,11 @@ export function useFrame(
   program: ParseResult,
   runtime: Runtime,
   surfaceId: string | undefined,
+  writes: Writes,
 ): { frame: Frame; inputs: Inputs; reads: Reads } {
   const reads = useMemo(() => new Reads(readFor(surfaceId)), [surfaceId]);
   const states = useSyncExternalStore(reads.subscribe, reads.states);
+  const mutations = useStore(writes.mutations);
   const getFieldValue = useGetFieldValue();
   const stateKey = JSON.stringify(Object.keys(program.stateDeclarations).map((name) => getFieldValue(undefined, name)));
 
@@ -30,8 +35,9 @@ export function useFrame(
       runtime,
       getState: (name) => getFieldValue(undefined, name) ?? null,
       reads: surfaceId ? states : undefined,
+      mutations,
     }),
-    [program, runtime, surfaceId, states, getFieldValue, stateKey],
+    [program, runtime, surfaceId, states, mutations, getFieldValue, stateKey],
   );
   const frame = useMemo(() => evaluateFrame(inputs), [inputs]);
 
@@ -62,6 +68,8 @@ export function useFrame(
       reads.want([]);
     };
   }, [reads, surfaceId]);
+
+  useEffect(() => written.subscribe(() => reads.sourcesWritten(written.get())), [reads]);
 
   const sources = useVerb("sources", {}).data?.sources;
   useEffect(() => reads.sourcesSynced(sources ?? []), [reads, sources]);

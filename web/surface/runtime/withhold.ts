@@ -1,10 +1,10 @@
-import { type ASTNode, isElementNode, type ParseResult } from "#openui/core";
+import { type ASTNode, isElementNode } from "#openui/core";
 import { COMPONENTS } from "../../../src/lang/components.ts";
 import { isExpression } from "../../../src/lang/repair.ts";
 import { FAILED, LOADING, PARTIAL, type Withheld } from "../../../src/lang/withheld.ts";
 
-/** The queries that an expression reads, those of them whose rows it counts or totals, and whether it has a @Stage. */
-type Uses = { reads: Set<string>; totals: Set<string>; stages: boolean };
+/** The queries that an expression reads, and those of them whose rows it counts or totals. */
+type Uses = { reads: Set<string>; totals: Set<string> };
 
 const TOTALS = new Set(["Count", "Sum", "Avg", "Min", "Max"]);
 
@@ -25,7 +25,7 @@ const known = new WeakMap<object, Uses>();
 function usesOf(node: object): Uses {
   const found = known.get(node);
   if (found) return found;
-  const uses: Uses = { reads: new Set(), totals: new Set(), stages: false };
+  const uses: Uses = { reads: new Set(), totals: new Set() };
   known.set(node, uses);
 
   const expression = isExpression(node) ? node : undefined;
@@ -39,16 +39,11 @@ function usesOf(node: object): Uses {
     const inner = usesOf(part);
     for (const name of inner.reads) uses.reads.add(name);
     for (const name of inner.totals) uses.totals.add(name);
-    uses.stages ||= inner.stages;
   }
-  uses.stages ||= expression?.k === "Comp" && expression.name === "Stage";
   if (expression && countedBy(expression)) uses.totals = uses.reads;
   if (expression && asksIfEmpty(expression)) uses.totals = new Set();
   return uses;
 }
-
-export const declaresWrites = ({ root, rootExpression, mutationStatements }: ParseResult): boolean =>
-  mutationStatements.length > 0 || usesOf([root, rootExpression]).stages;
 
 function countedBy(node: ASTNode): ASTNode | undefined {
   if (node.k === "Member") return node.field === "length" ? node.obj : undefined;

@@ -1,0 +1,114 @@
+import "./approvals.css";
+import type { ReactElement, ReactNode } from "react";
+import { Link } from "wouter";
+import type { Approval, FieldChange } from "../../src/contract/approval.ts";
+import { useVerb } from "../queries.ts";
+import { Note } from "../ui/states.tsx";
+import { askerOf, payloadText, revealed, STATE_WORDS } from "./words.ts";
+
+/** Text that came from a source or a caller, with nothing in it hidden. */
+export function Plain({ text }: { text: string }): ReactElement {
+  // biome-ignore lint/suspicious/noArrayIndexKey: a run is known by its place
+  return <bdi>{revealed(text).map((run, at) => (at % 2 ? <mark key={at}>{run}</mark> : run))}</bdi>;
+}
+
+function Value({ value }: { value: unknown }): ReactElement {
+  if (value === null || value === undefined || value === "") return <i>{value === "" ? "empty" : "null"}</i>;
+  // Spaces at either end would not show without the quotes.
+  return <Plain text={typeof value === "string" && value === value.trim() ? value : JSON.stringify(value)} />;
+}
+
+export function Changes({ changes }: { changes: FieldChange[] }): ReactNode {
+  if (changes.length === 0) return null;
+  return (
+    <dl className="write-changes">
+      {changes.map(({ field, before, after }) => {
+        const same = JSON.stringify(before) === JSON.stringify(after);
+        return (
+          <div key={field}>
+            <dt>
+              <Plain text={field} />
+            </dt>
+            <dd>
+              {before !== undefined && !same && (
+                <>
+                  <del>
+                    <Value value={before} />
+                  </del>
+                  <span role="img" aria-label="becomes">
+                    {" → "}
+                  </span>
+                </>
+              )}
+              <Value value={after} />
+              {same && <i> unchanged</i>}
+            </dd>
+          </div>
+        );
+      })}
+    </dl>
+  );
+}
+
+/** What the person must weigh beside the changes themselves. */
+export function Cautions({ approval: { drift, warnings = [], note } }: { approval: Approval }): ReactElement {
+  return (
+    <>
+      {drift && (
+        <Note
+          tone="warn"
+          title={drift.length > 0 ? "Its target changed after it was staged." : "Its target can be read now."}
+          detail="Nothing was sent. Decide again, on the row as it is now."
+        >
+          {drift.length > 0 && <Changes changes={drift} />}
+        </Note>
+      )}
+      {[...warnings, ...(note ? [note] : [])].map((warning) => (
+        <Note key={warning} tone="warn" title={warning} />
+      ))}
+    </>
+  );
+}
+
+export function PayloadText({ approval }: { approval: Approval }): ReactElement {
+  return (
+    <pre className="code write-payload">
+      <Plain text={payloadText(approval.payload)} />
+    </pre>
+  );
+}
+
+export function State({ approval: { state, replacedBy } }: { approval: Approval }): ReactElement {
+  return (
+    <span className="write-state" data-state={state}>
+      {replacedBy ? "Edited" : STATE_WORDS[state]}
+    </span>
+  );
+}
+
+export function Risk({ approval }: { approval: Approval }): ReactNode {
+  return approval.risk === "destructive" && <span className="write-risk">Destructive</span>;
+}
+
+/** Who asked, and from which screen or thread. */
+export function Asker({ approval }: { approval: Approval }): ReactElement {
+  const { surface, requestId, replaces } = approval;
+  const thread = useVerb("turns.show", { requestId: requestId ?? "" }, { enabled: !!requestId }).data?.thread;
+  const from = surface
+    ? { kind: "screen", href: `/s/${surface.id}`, title: surface.title }
+    : thread && { kind: "thread", href: `/t/${thread.id}`, title: thread.title };
+  return (
+    <>
+      {askerOf(approval)}
+      {replaces && ", as an edit"}
+      {from && (
+        <>
+          , from the {from.kind}{" "}
+          <Link className="link" href={from.href}>
+            <Plain text={from.title} />
+          </Link>
+        </>
+      )}
+    </>
+  );
+}

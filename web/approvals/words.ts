@@ -1,0 +1,97 @@
+import type { Approval, ApprovalState, Payload, Proof } from "../../src/contract/approval.ts";
+import type { Row } from "../../src/contract/read.ts";
+
+export const STATE_WORDS: Record<ApprovalState, string> = {
+  staged: "Waiting",
+  rejected: "Dropped",
+  expired: "Expired",
+  executing: "Sending",
+  executed: "Executed",
+  verified: "Verified",
+  failed: "Failed",
+  outcome_unknown: "Outcome unknown",
+};
+
+export const PROOF_WORDS: Record<Proof, string> = {
+  read_back: "Read back from the source",
+  reply_only: "The source’s reply only",
+  none: "None",
+  by_hand: "Settled by hand",
+};
+
+export const isRow = (value: unknown): value is Row =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** The first sentence of the summary, less the list of arguments that a table's has. */
+export const titleOf = ({ summary, handle }: Pick<Approval, "summary" | "handle">): string =>
+  summary.split(/: \{|(?<=\p{L}{3})\.(?:\s|$)|\n/u, 1)[0] || handle;
+
+/** "agent for person" as "The assistant, for you". */
+export function askerOf({ caller }: Pick<Approval, "caller">): string {
+  const names = caller.split(" for ");
+  const word = (name: string, at: number): string =>
+    name === "person" ? (at ? "you" : "You") : name === "agent" ? `${at ? "the" : "The"} assistant` : `“${name}”`;
+  return names.map(word).join(", for ");
+}
+
+const NAMING = [/^(title|subject)$/i, /^((full|display)_?)?name$/i, /name$|^(summary|label|login|email|symbol)$/i];
+const NUMBERING = ["number", "iid", "key", "id"];
+const LABEL_LENGTH = 120;
+
+const scalarsOf = (row: Row): [string, string | number][] =>
+  Object.entries(row).flatMap(([name, value]) =>
+    typeof value === "number" || (typeof value === "string" && value.trim()) ? [[name, value]] : [],
+  );
+
+/** What a person would call the row that a write is aimed at, or makes. Empty when nothing tells. */
+export function targetOf({ before, changes, args, intent }: Approval): string {
+  const made = intent === "create" ? Object.fromEntries(changes.map(({ field, after }) => [field, after])) : {};
+  const fields = scalarsOf(before ?? made);
+  const texts = fields.filter(([name, value]) => typeof value === "string" && !NUMBERING.includes(name));
+  const [named] = NAMING.flatMap((pattern) => texts.filter(([name]) => pattern.test(name)));
+  const [numbered] = NUMBERING.flatMap((wanted) => fields.filter(([name]) => name === wanted));
+  const text = (named ?? texts.find(([, value]) => /^(?!https?:|\d{4}-)/.test(String(value))))?.[1];
+  const number = numbered && (typeof numbered[1] === "number" ? `#${numbered[1]}` : numbered[1]);
+  const key = scalarsOf(isRow(args.key) ? args.key : args).map((pair) => pair.join(" "));
+  const letters = [...([number, text].filter(Boolean).join(" ") || key.join(", "))];
+  return letters.length > LABEL_LENGTH ? `${letters.slice(0, LABEL_LENGTH).join("")}…` : letters.join("");
+}
+
+const DEEPEST_INDENT = 16;
+
+/** Changes only the space between tokens, so a long number or a repeated key stays as it is sent. */
+export function indentJson(text: string): string {
+  try {
+    JSON.parse(text);
+  } catch {
+    return text;
+  }
+  let depth = 0;
+  const line = (step: number): string => {
+    depth += step;
+    return `\n${"  ".repeat(Math.min(depth, DEEPEST_INDENT))}`;
+  };
+  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]|\s+/gs, (token) => {
+    if (token === "{" || token === "[") return token + line(1);
+    if (token === "}" || token === "]") return line(-1) + token;
+    return token === "," ? token + line(0) : token === ":" ? ": " : token.trim();
+  });
+}
+
+export function payloadText(payload: Payload): string {
+  if (payload.type === "sql") {
+    const params = payload.params.map((value, at) => `-- parameter ${at + 1}: ${JSON.stringify(value)}`);
+    return [`-- in ${payload.database}`, payload.sql, ...params].join("\n");
+  }
+  const headers = Object.entries(payload.headers).map(([name, value]) => `${name}: ${value}`);
+  const body = payload.body === undefined ? [] : ["", indentJson(payload.body)];
+  return [`${payload.method} ${payload.url}`, ...headers, ...body].join("\n");
+}
+
+const UNSEEN = /((?:(?![\n\t ])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])+)/u;
+
+/** Text in runs. Each run at an odd place names characters that would be unseen, or would reorder their neighbours. */
+export function revealed(text: string): string[] {
+  const name = (unseen: string): string => `U+${unseen.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+  return text.split(UNSEEN).map((run, at) => (at % 2 ? [...run].map(name).join(" ") : run));
+}
