@@ -111,8 +111,8 @@ q = Query("desk_tasks", {}, {rows: []})`);
   await tray.getByLabel("Tick the 2 with no warning").check();
   db.exec("UPDATE tasks SET points = 2 WHERE id = 3");
   await button(tray, "Approve 2 changes").click();
-  await tray.getByText("Not sent: 1 change.").waitFor();
-  expect(await tray.innerText()).toContain("1 → 2");
+  await tray.getByText("1 not sent, 1 verified.").waitFor();
+  await tray.getByText("1 → 2").waitFor();
   expect(await tray.getByRole("checkbox", { checked: true }).count()).toBe(0);
   expect(held()).toEqual(["Paint 9007199254740993", "Sand 1", "Oil 2"]);
 
@@ -179,15 +179,20 @@ test("a lost reply stays in sight until it is settled by hand, and is never sent
   expect(sent()).toHaveLength(2);
 });
 
-test("a turn's write shows as waiting, whatever its prose claims", async () => {
+test("a turn's write shows as waiting whatever its prose claims, and its unfinished screen stages nothing", async () => {
+  const lang = `root = Button("Early", @Stage("t_delete_ticket", {project_id: 1, number: 1}))\nrest = TextContent("${"never ".repeat(20)}")`;
   const model = await scriptedModel([
     call("ToolSearch", { query: "delete a ticket" }),
     call("StageWrite", { handle: "t_delete_ticket", args: { project_id: 1, number: 2 } }),
-    { text: "I have deleted it." },
+    {
+      ...call("ComposeUI", { title: "Done", lang }, "I have deleted it."),
+      pause: { after: "never", until: new Promise(() => {}) },
+    },
   ]);
-  const { page, approval, sent } = await openTracker(TICKET, model.env);
+  const { page, approval, sent, home } = await openTracker(TICKET, model.env);
   await ask(page, "Delete ticket 2");
   await page.getByText("I have deleted it.").waitFor();
+  await button(page, "Early").click({ force: true });
   const card = page.getByRole("region", { name: "Staged changes" });
   await card.getByRole("button", { name: /#2 Ticket 102 Destructive.*Waiting/ }).click();
   await approval.getByText("The assistant, for you, from the thread Delete ticket 2").waitFor();
@@ -197,4 +202,5 @@ test("a turn's write shows as waiting, whatever its prose claims", async () => {
   await button(approval, "Approve and delete").click();
   await card.getByText("Verified").waitFor();
   expect(sent()).toMatchObject([{ method: "DELETE" }]);
+  expect((await home.run("approvals")).approvals).toHaveLength(1);
 });

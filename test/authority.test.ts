@@ -101,6 +101,7 @@ async function plant() {
     ask: { text: "What is my key?" },
     "turns.start": { text: "Hello", requestId },
     "turns.stream": { requestId },
+    "turns.show": { requestId },
     "turns.stop": { requestId },
     "threads.list": {},
     "threads.show": { id: thread },

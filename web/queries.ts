@@ -30,6 +30,7 @@ const AFFECTED: Record<Topic, VerbName[]> = {
     "read",
     "search",
     "access",
+    "approvals.list",
     "grants",
   ],
   progress: ["sources"],
@@ -37,7 +38,7 @@ const AFFECTED: Record<Topic, VerbName[]> = {
   threads: ["threads.list", "threads.show"],
   settings: ["settings.show"],
   approvals: ["approvals.list", "activity"],
-  grants: ["grants"],
+  grants: ["grants", "approvals.list"],
 };
 
 /** A source itself gave these rows, so nothing in the home can have changed them. */

@@ -9,7 +9,7 @@ import { Decide } from "./decide.tsx";
 import { Editor } from "./editor.tsx";
 import { Asker, Cautions, Changes, PayloadText, Plain, Risk } from "./facts.tsx";
 import { Outcome } from "./outcome.tsx";
-import { targetOf, titleOf } from "./words.ts";
+import { targetOf, titleOf, versionOf } from "./words.ts";
 
 type Props = {
   id: string;
@@ -20,6 +20,9 @@ type Props = {
   /** Drawn before the decisions. */
   close?: ReactNode;
 };
+
+/** A row this small is shown whole when it is about to be deleted. */
+const FEW_FIELDS = 8;
 
 /** One write, from the question to its outcome, kept current whichever process moves it. */
 export function ApprovalView({ id, ...rest }: Props): ReactElement {
@@ -38,9 +41,10 @@ function View({ approval, onShow, close, ...opened }: Omit<Props, "id"> & { appr
   const approve = useAction("approve", "approvals");
   const reject = useAction("reject", "approvals");
   const [editing, setEditing] = useState(opened.editing);
-  const [seen, setSeen] = useState(digest);
+  const version = versionOf(approval);
+  const [seen, setSeen] = useState(version);
   const waiting = state === "staged";
-  const changed = waiting && seen !== digest;
+  const changed = waiting && seen !== version;
   const target = targetOf(approval);
   const row = Object.entries(before ?? {}).map(([field, after]) => ({ field, after }));
 
@@ -49,7 +53,7 @@ function View({ approval, onShow, close, ...opened }: Omit<Props, "id"> & { appr
   // biome-ignore lint/correctness/useExhaustiveDependencies: each of these takes away what had the focus
   useEffect(() => {
     if (!editing || !waiting) heading.current?.focus();
-  }, [state, digest, editing]);
+  }, [state, version, editing]);
 
   const head = (
     <header>
@@ -84,7 +88,7 @@ function View({ approval, onShow, close, ...opened }: Omit<Props, "id"> & { appr
       <dl className="write-facts">
         <dt>Source</dt>
         <dd>
-          {source} <code>{approval.handle}</code>
+          {source} · <code>{approval.handle}</code>
         </dd>
         <dt>Asked by</dt>
         <dd>
@@ -120,10 +124,10 @@ function View({ approval, onShow, close, ...opened }: Omit<Props, "id"> & { appr
               Drop
             </Decide>
             <Decide
-              on={`${digest} ${changed}`}
+              on={`${version} ${changed}`}
               className={changed ? "" : risk === "destructive" ? "danger" : "primary"}
               busy={approve.isPending}
-              onDecide={() => (changed ? setSeen(digest) : approve.mutate({ id, digest }))}
+              onDecide={() => (changed ? setSeen(version) : approve.mutate({ id, digest }))}
             >
               {changed ? "I have read the change" : intent === "delete" ? "Approve and delete" : "Approve and send"}
             </Decide>
@@ -133,8 +137,6 @@ function View({ approval, onShow, close, ...opened }: Omit<Props, "id"> & { appr
     </article>
   );
 }
-
-const FEW_FIELDS = 8;
 
 /** Why approving gave no answer. If the server went away, the page cannot know how far it had come. */
 export function Refusal({ error }: { error: Error | null }): ReactNode {

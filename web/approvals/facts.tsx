@@ -4,21 +4,33 @@ import { Link } from "wouter";
 import type { Approval, FieldChange } from "../../src/contract/approval.ts";
 import { useVerb } from "../queries.ts";
 import { Note } from "../ui/states.tsx";
+import { counted } from "../ui/words.tsx";
 import { askerOf, payloadText, revealed, STATE_WORDS } from "./words.ts";
 
 /** Text that came from a source or a caller, with nothing in it hidden. */
 export function Plain({ text }: { text: string }): ReactElement {
   // biome-ignore lint/suspicious/noArrayIndexKey: a run is known by its place
-  return <bdi>{revealed(text).map((run, at) => (at % 2 ? <mark key={at}>{run}</mark> : run))}</bdi>;
+  return <bdi dir="ltr">{revealed(text).map((run, at) => (at % 2 ? <mark key={at}>{run}</mark> : run))}</bdi>;
 }
 
-function Value({ value }: { value: unknown }): ReactElement {
+const BRIEF_LENGTH = 200;
+
+function Value({ value, brief }: { value: unknown; brief?: boolean }): ReactElement {
   if (value === null || value === undefined || value === "") return <i>{value === "" ? "empty" : "null"}</i>;
   // Spaces at either end would not show without the quotes.
-  return <Plain text={typeof value === "string" && value === value.trim() ? value : JSON.stringify(value)} />;
+  const text = typeof value === "string" && value === value.trim() ? value : JSON.stringify(value);
+  const letters = brief ? [...text] : [];
+  if (letters.length <= BRIEF_LENGTH) return <Plain text={text} />;
+  return (
+    <>
+      <Plain text={letters.slice(0, BRIEF_LENGTH).join("")} />
+      <i>… and {counted(letters.length - BRIEF_LENGTH, "more character")}</i>
+    </>
+  );
 }
 
-export function Changes({ changes }: { changes: FieldChange[] }): ReactNode {
+/** With `brief`, as in a list, a long value is cut, and says by how much. */
+export function Changes({ changes, brief }: { changes: FieldChange[]; brief?: boolean }): ReactNode {
   if (changes.length === 0) return null;
   return (
     <dl className="write-changes">
@@ -33,14 +45,14 @@ export function Changes({ changes }: { changes: FieldChange[] }): ReactNode {
               {before !== undefined && !same && (
                 <>
                   <del>
-                    <Value value={before} />
+                    <Value value={before} brief={brief} />
                   </del>
                   <span role="img" aria-label="becomes">
                     {" → "}
                   </span>
                 </>
               )}
-              <Value value={after} />
+              <Value value={after} brief={brief} />
               {same && <i> unchanged</i>}
             </dd>
           </div>

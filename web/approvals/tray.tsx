@@ -8,13 +8,11 @@ import { Decide } from "./decide.tsx";
 import { Asker, Cautions, Changes, PayloadText } from "./facts.tsx";
 import { Outcome } from "./outcome.tsx";
 import { OPEN, reviewing } from "./review.tsx";
-import { targetOf, titleOf } from "./words.ts";
+import { STATE_WORDS, targetOf, titleOf, versionOf } from "./words.ts";
 import { WriteLine } from "./write-line.tsx";
 
 const MOST = 1_000;
 
-/** A tick is for one payload and one target, so a write that changes loses it. */
-const tickOf = ({ id, digest }: Approval): string => `${id} ${digest}`;
 const needsOwnTick = ({ risk, drift, warnings }: Approval): boolean =>
   risk === "destructive" || drift !== undefined || Boolean(warnings?.length);
 
@@ -25,6 +23,7 @@ export function Tray(): ReactElement {
 }
 
 function Lists({ open }: { open: Approval[] }): ReactElement {
+  // A tick is for one version, so a write that changes loses it.
   const [ticks, setTicks] = useState<ReadonlySet<string>>(new Set());
   // What was sent or settled here stays in sight, with its result.
   const [kept, setKept] = useState<string[]>([]);
@@ -40,20 +39,27 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
   const unsettled = open.filter(({ state }) => state === "outcome_unknown");
   const shownAbove = new Set([...waiting, ...unsettled].map(({ id }) => id));
   const results = (latest.data?.approvals ?? []).filter(({ id, state }) => state !== "staged" && !shownAbove.has(id));
-  const ticked = waiting.filter((each) => ticks.has(tickOf(each)));
+  const ticked = waiting.filter((each) => ticks.has(versionOf(each)));
   const plain = waiting.filter((each) => !needsOwnTick(each));
   const destructive = ticked.filter(({ risk }) => risk === "destructive").length;
-  const unsent = waiting.filter(({ id }) => approve.data?.approvals.some((tried) => tried.id === id));
+  const batch = (approve.data?.approvals ?? []).map(
+    (tried) => latest.data?.approvals.find(({ id }) => id === tried.id) ?? tried,
+  );
 
   function tick(some: Approval[], on: boolean): void {
-    const keys = some.map(tickOf);
+    const keys = some.map(versionOf);
     setTicks(new Set(on ? [...ticks, ...keys] : [...ticks].filter((key) => !keys.includes(key))));
   }
   function send(): void {
     keep(ticked.map(({ id }) => id));
     approve.mutate(
       { approvals: ticked.map(({ id, digest }) => ({ id, digest })) },
-      { onSuccess: () => top.current?.focus() },
+      {
+        onSuccess: () => {
+          top.current?.focus();
+          top.current?.scrollIntoView();
+        },
+      },
     );
   }
 
@@ -66,11 +72,12 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
           detail="A change that a screen or the assistant asks for waits here until you approve it."
         />
       )}
-      {unsent.length > 0 && (
+      {batch.length > 0 && <Tally batch={batch} />}
+      {unsettled.length > 0 && waiting.length > 0 && batch.length === 0 && (
         <Note
           tone="warn"
-          title={`Not sent: ${counted(unsent.length, "change")}.`}
-          detail="A change goes on waiting when its target has changed, or its source turned an earlier one away."
+          title={`The outcome of ${counted(unsettled.length, "change")} is unknown.`}
+          detail="See Unsettled, below."
         />
       )}
       {waiting.length > 0 && (
@@ -86,7 +93,7 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
                   <label className="tray-all">
                     <input
                       type="checkbox"
-                      checked={plain.every((each) => ticks.has(tickOf(each)))}
+                      checked={plain.every((each) => ticks.has(versionOf(each)))}
                       onChange={({ target }) => tick(target.checked ? plain : waiting, target.checked)}
                     />
                     {plain.length === waiting.length ? "Tick all" : `Tick the ${plain.length} with no warning`}
@@ -110,7 +117,7 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
             <Waiting
               key={approval.id}
               approval={approval}
-              ticked={ticks.has(tickOf(approval))}
+              ticked={ticks.has(versionOf(approval))}
               onTick={(on) => tick([approval], on)}
               onDrop={() =>
                 reject.mutate({ id: approval.id }, { onSuccess: () => top.current?.focus({ preventScroll: true }) })
@@ -125,6 +132,20 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
         <p className="small">These are the newest {counted(MOST, "change")}. Older ones follow as you decide.</p>
       )}
     </div>
+  );
+}
+
+/** What came of the writes that were approved together. */
+function Tally({ batch }: { batch: Approval[] }): ReactElement {
+  const words = batch.map(({ state }) => (state === "staged" ? "not sent" : STATE_WORDS[state].toLowerCase()));
+  const counts = [...new Set(words)].map((word) => `${words.filter((each) => each === word).length} ${word}`);
+  const unsent = "A change goes on waiting when its target has changed, or its source turned an earlier one away.";
+  return (
+    <Note
+      tone={batch.every(({ state }) => state === "verified" || state === "executed") ? "good" : "warn"}
+      title={`${counts.join(", ")}.`}
+      detail={words.includes("not sent") && unsent}
+    />
   );
 }
 
@@ -177,7 +198,7 @@ function Waiting({ approval, ticked, onTick, onDrop }: WaitingProps): ReactEleme
           Drop
         </Decide>
       </div>
-      <Changes changes={approval.changes} />
+      <Changes changes={approval.changes} brief />
       <Cautions approval={approval} />
       <div className="tray-more">
         <p className="small">

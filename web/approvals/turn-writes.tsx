@@ -25,7 +25,7 @@ export function TurnWrites({ requestId, ids }: Props): ReactNode {
             <WriteLine approval={approval}>
               <State approval={approval} />
             </WriteLine>
-            <Changes changes={approval.changes} />
+            <Changes changes={approval.changes} brief />
           </li>
         ))}
       </ul>

@@ -19,6 +19,9 @@ export const PROOF_WORDS: Record<Proof, string> = {
   by_hand: "Settled by hand",
 };
 
+/** Differs whenever the person has something new to weigh. A warning can come later, and is no part of the digest. */
+export const versionOf = ({ id, digest, warnings }: Approval): string => JSON.stringify([id, digest, warnings]);
+
 export const isRow = (value: unknown): value is Row =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
