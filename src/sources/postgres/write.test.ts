@@ -247,3 +247,14 @@ test("a table that is mirrored too shows the write in the next read of the mirro
   expect((await write(...FINISH)).state).toBe("verified");
   expect((await call("sql", { sql: "SELECT id FROM s.tasks WHERE done" })).rows).toEqual([{ id: 1 }]);
 });
+
+test("after a restart the server's word on a transaction's id is not taken, since another may have that id", async () => {
+  const port = await cuttingProxy("COMMIT\0", "after");
+  const { call, write } = await writable("CREATE TABLE log (line text)", { port });
+  const { id } = await write("s_log_insert", { values: { line: "once" } });
+  await server.restart();
+  expect((await call("approvals.show", { id })).approval).toMatchObject({
+    state: "outcome_unknown",
+    note: "No read can find what it changed.",
+  });
+});
