@@ -4,4 +4,4 @@ CREATE TABLE watched (
   since DATETIME NOT NULL DEFAULT CURRENT_TIMESTAMP
 );
 
-INSERT INTO watched (iata, note) VALUES ('ANC', 'An example, to keep or unwatch');
+INSERT INTO watched (iata, note) VALUES ('ANC', 'An example');

@@ -7,7 +7,7 @@ import { newId } from "../workspace/ids.ts";
 import { packageFile } from "../workspace/package-files.ts";
 import type { Rooms } from "./verb.ts";
 
-const CREDIT = "A sample to try writes on: your own list of airports, in a SQLite file inside the home.";
+const CREDIT = "A watchlist to try writes on, kept in the home.";
 
 /** Connects the sample watchlist as writable. It keeps its rows while it is connected, and otherwise starts afresh. */
 export async function connectWatchlist({ workspace, sources }: Rooms): Promise<Outcome<Source>> {
