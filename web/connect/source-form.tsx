@@ -9,6 +9,7 @@ import { call, problemOf } from "../api.ts";
 import { description, unquoted } from "../intake/intake.ts";
 import { upload } from "../intake/upload.ts";
 import { pageOf } from "../intake/use-import.ts";
+import { useWritable } from "../intake/use-writable.tsx";
 import { refresh, useVerb } from "../queries.ts";
 import { isSignedOut } from "../remote/reconnect.tsx";
 import { useStore } from "../store.ts";
@@ -49,6 +50,8 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
   );
 
   const ownServer = entry?.description.startsWith("/");
+  const isDatabase = !file && /^\s*postgres(ql)?:/i.test(values.path);
+  const [writable, writableChoice] = useWritable(values.name, isDatabase);
 
   async function target(): Promise<ConnectRequest> {
     if (entry) return { catalogue: entry.id };
@@ -61,7 +64,7 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
     gcTime: 0,
     async mutationFn(given: typeof values) {
       const [name, token, baseUrl] = [given.name, given.token, given.baseUrl].map((text) => text.trim() || undefined);
-      const { source } = await call("connect", { ...(await target()), name, token, baseUrl });
+      const { source } = await call("connect", { ...(await target()), name, token, baseUrl, writable });
       await refresh("sources");
       // A missing base URL is asked for next.
       const warnings = source.warnings?.filter(({ code }) => code !== "no_base_url");
@@ -84,7 +87,6 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
     onValue: (value: string) => setValues({ ...values, [name]: value }),
   });
 
-  const isDatabase = !file && /^\s*postgres(ql)?:/i.test(values.path);
   const badName = values.name ? Slug.safeParse(values.name).error?.issues[0]?.message : undefined;
   return (
     <form
@@ -157,6 +159,7 @@ export function SourceForm({ entry }: { entry?: CatalogueEntry }): ReactElement 
         placeholder={entry?.id ?? "Optional"}
         {...bound("name")}
       />
+      {writableChoice}
       {wantsToken(connect.error) && !connect.variables?.token ? (
         <Note tone="warn" title={problemOf(connect.error).message} />
       ) : (

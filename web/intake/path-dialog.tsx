@@ -3,6 +3,7 @@ import { FormDialog } from "../ui/dialog.tsx";
 import { encodingFor, ImportStatus, isBusy } from "./import-status.tsx";
 import { unquoted } from "./intake.ts";
 import { useImport } from "./use-import.ts";
+import { useWritable } from "./use-writable.tsx";
 
 export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
   const [path, setPath] = useState("");
@@ -10,6 +11,7 @@ export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
   const [chosen, setChosen] = useState<string>();
   const [importing, start] = useImport({ files: [] }, onClose);
   const encoding = encodingFor(importing, chosen);
+  const [writable, writableChoice] = useWritable(name, /\.(db3?|sqlite3?)$|^postgres(ql)?:/i.test(unquoted(path)));
 
   return (
     <FormDialog
@@ -17,7 +19,7 @@ export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
       action="Connect"
       pending={isBusy(importing)}
       closeLabel={isBusy(importing) ? "Hide" : "Cancel"}
-      onSubmit={() => start({ path: unquoted(path), name: name || undefined, encoding })}
+      onSubmit={() => start({ path: unquoted(path), name: name || undefined, encoding, writable })}
       onClose={onClose}
     >
       <label className="field">
@@ -46,6 +48,7 @@ export function PathDialog({ onClose }: { onClose: () => void }): ReactElement {
         />
         <small>Lower-case letters and digits. SQL names a table as source.table.</small>
       </label>
+      {writableChoice}
       <ImportStatus importing={importing} encoding={encoding} onEncoding={setChosen} />
     </FormDialog>
   );
