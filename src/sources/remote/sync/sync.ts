@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import Database from "better-sqlite3";
 import { choicesHint } from "../../../contract/nearest.ts";
 import { fail, type Outcome, ok } from "../../../contract/outcome.ts";
@@ -64,6 +65,8 @@ export async function syncSource(request: SyncRequest): Promise<Outcome<void>> {
   const opened = openMirror(workspace.mirrorPath(slug));
   if (!opened.ok) return opened;
   const db = opened.value;
+  // Left to itself, V8 lets the garbage of thousands of pages grow to several times what is in use.
+  setFlagsFromString("--heap-growing-percent=30");
   try {
     db.pragma(`wal_autocheckpoint = ${CHECKPOINT_PAGES}`);
     teachTypes(db);
@@ -79,6 +82,7 @@ export async function syncSource(request: SyncRequest): Promise<Outcome<void>> {
   } catch (error) {
     return { ok: false, problem: explain(request, error) };
   } finally {
+    setFlagsFromString("--heap-growing-percent=0");
     db.close();
   }
 }
