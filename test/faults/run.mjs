@@ -178,7 +178,8 @@ export async function runFaults({ seed, writes, onProgress = () => {} }) {
     faults.push(...audit(product, record));
     for (const step of STEPS) if (kills[step] === 0) faults.push({ check: "missed", what: `no kill fell ${step}` });
     const approvals = product.approvals();
-    const firstStates = new Map(approvals.toReversed().map(({ args, state }) => [args.mark, state]));
+    const endOf = ({ state, proof }) => (proof === "by_hand" ? `${state} by hand` : state);
+    const firstStates = new Map(approvals.toReversed().map((approval) => [approval.args.mark, endOf(approval)]));
     const endings = {};
     for (const [mark, name] of scenes) endings[name] = tally(endings[name] ?? {}, firstStates.get(mark));
     return {
