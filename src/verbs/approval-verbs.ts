@@ -1,3 +1,4 @@
+import { noApproval } from "../authority/writes/store.ts";
 import type { Approval } from "../contract/approval.ts";
 import { PERSON } from "../contract/authority.ts";
 import { type Failure, fail, mapOk, type Outcome, ok } from "../contract/outcome.ts";
@@ -6,8 +7,8 @@ import { writeHandlesOf } from "../surfaces/write-handles.ts";
 import type { Rooms, StandardInput, Verbs } from "./verb.ts";
 
 const deciding = { object: "approval", grant: "person", mode: "human", receipt: "inner" } as const;
-/** The next write would meet the same, so a batch stops and leaves the rest staged. */
-const BLOCKING: ErrorCode[] = ["auth_expired", "no_credential", "rate_limited"];
+/** The next write may well meet the same, so a batch leaves the rest of that source's staged. */
+const BLOCKING: ErrorCode[] = ["auth_expired", "no_credential", "rate_limited", "outcome_unknown"];
 
 const one = (outcome: Outcome<Approval>): Outcome<{ approval: Approval }> =>
   mapOk(outcome, (approval) => ({ approval }));
@@ -20,7 +21,7 @@ async function approve({ approvals }: Rooms, id: string, digest: string): Promis
   if (!outcome.ok) return { ...outcome, partial };
   const { problem } = outcome.value;
   if (!problem) return one(outcome);
-  const code = problem.code === "outcome_unknown" || BLOCKING.includes(problem.code) ? problem.code : "write_failed";
+  const code = BLOCKING.includes(problem.code) ? problem.code : "write_failed";
   return { ...fail(code, problem.message, problem.hint), partial };
 }
 
@@ -73,6 +74,9 @@ export const approvalVerbs: Verbs<Names> = {
       },
     },
     async run({ approvals, surfaces, ledger }, { surface: from, ...request }, context) {
+      // The person is told which screen asked, so nobody else may claim one.
+      if (from !== undefined && context.caller.name !== PERSON.name)
+        return fail("forbidden", "Only the person's own gesture comes from a screen.", "Leave out surface.");
       const screen = from === undefined ? undefined : surfaces.surface(from);
       if (screen && !screen.ok) return screen;
       if (screen && !writeHandlesOf(screen.value.lang).includes(request.handle)) {
@@ -131,14 +135,17 @@ export const approvalVerbs: Verbs<Names> = {
     summary: "Send several staged writes, each once, in the order given",
     action: "approve",
     async run(rooms, { approvals: shown }) {
+      const known = rooms.approvals.list(PERSON, { ids: shown.map(({ id }) => id), limit: shown.length });
+      const stranger = shown.find(({ id }) => !known.some((each) => each.id === id));
+      if (stranger) return noApproval(stranger.id);
+
       const blocked = new Set<string>();
       const results = [];
       for (const { id, digest } of shown) {
-        const found = await rooms.approvals.get(PERSON, id);
-        if (!found.ok) return { ...found, partial: { approvals: results } };
-        const sent = blocked.has(found.value.source) ? undefined : await rooms.approvals.approve(id, digest);
+        const before = known.find((each) => each.id === id) as Approval;
+        const sent = blocked.has(before.source) ? undefined : await rooms.approvals.approve(id, digest);
         const latest = sent?.ok ? sent : await rooms.approvals.get(PERSON, id);
-        const approval = latest.ok ? latest.value : found.value;
+        const approval = latest.ok ? latest.value : before;
         if (sent?.ok && approval.problem && BLOCKING.includes(approval.problem.code)) blocked.add(approval.source);
         results.push(approval);
       }

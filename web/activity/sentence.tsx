@@ -17,6 +17,7 @@ export const callerName = (chain: string): string =>
 const WORDS = new Map<string, [done: string, tried: string]>([
   ["read", ["read", "read"]],
   ["stage", ["staged", "stage"]],
+  ["dry_run", ["previewed", "preview"]],
   ["approve", ["approved", "approve"]],
   ["approvals.approve", ["approved", "approve"]],
   ["approvals.edit", ["edited", "edit"]],

@@ -80,11 +80,11 @@ test("a home that cannot be written sends nothing, and leaves the write to be ap
   expect((await approve(staged)).approval.state).toBe("verified");
 });
 
-test("a batch sends each write once and in order, passes over those that it cannot, and stops at a rate limit", async () => {
+test("a batch sends each write once and in order, passes over those that it cannot, and stops at a rate limit or an unknown outcome", async () => {
   const { api, call, stage, sent, answerWrites } = await openTrackerWrites();
   const staged = [];
-  for (const number of [1, 2, 3, 4, 5, 6]) staged.push(await stage(...update({ title: `T${number}` }, { number })));
-  const [first, changed, dropped, last, limited, spared] = staged;
+  for (const number of [1, 2, 3, 4, 5, 6, 7]) staged.push(await stage(...update({ title: `T${number}` }, { number })));
+  const [first, changed, dropped, last, limited, lost, spared] = staged;
   const states = async (...approvals) =>
     (await call("approvals.approve", shownAs(...approvals))).approvals.map(({ state }) => state).join(" ");
   api.tickets.find(({ id }) => id === changed.before.id).title = "Theirs";
@@ -93,5 +93,8 @@ test("a batch sends each write once and in order, passes over those that it cann
   expect(await states(last, changed, dropped, first, last)).toBe("verified staged rejected verified verified");
   answerWrites(429);
   expect(await states(limited, spared)).toBe("failed staged");
-  expect(sent()).toEqual(["T4", "T1", "T5"].map((title) => `PATCH {"title":"${title}"}`));
+  expect((await call("approvals.approve", shownAs(lost, { id: "apr_none", digest: "" }))).error.code).toBe("not_found");
+  answerWrites(500);
+  expect(await states(lost, spared)).toBe("outcome_unknown staged");
+  expect(sent()).toEqual(["T4", "T1", "T5", "T6"].map((title) => `PATCH {"title":"${title}"}`));
 });

@@ -68,7 +68,7 @@ test("a dry run shows the payload and the change, and stores and sends nothing",
     payload: { method: "PATCH", url: `${api.origin}/v1/projects/1/tickets/2`, body: '{"state":"closed"}' },
     changes: [{ field: "state", before: "open", after: "closed" }],
   });
-  expect((await call("activity", { action: "stage" })).receipts).toEqual([]);
+  expect((await call("activity", { limit: 1 })).receipts).toMatchObject([{ action: "dry_run", object: CLOSE[0] }]);
   expect([(await call("approvals.list")).approvals, sent()]).toEqual([[], []]);
 });
 
@@ -78,6 +78,8 @@ test("a screen stages only the handles that it declares, and is named in the app
   const { id } = (await call("compose", { lang })).surface;
   expect((await call("stage", request(DELETE, { surface: id }))).error.code).toBe("forbidden");
   expect((await call("stage", request(CLOSE, { surface: "srf_none" }))).error.code).toBe("not_found");
+  await call("grant", { caller: "bot", slug: "t", mode: "stage" });
+  expect((await call("stage", request(CLOSE, { surface: id }), { name: "bot" })).error.code).toBe("forbidden");
   await call("stage", request(CLOSE, { surface: id }));
   expect((await call("approvals.list")).approvals).toMatchObject([{ handle: CLOSE[0], surface: { id } }]);
 });

@@ -77,7 +77,11 @@ export async function stage(
     replaces,
     ...(target && !target.ok && { note: `Its target could not be read: ${target.problem.message}` }),
   };
-  if (request.dryRun) return ok({ ...approval, id: "", receipt: "" });
+  const grant = grants.deciding(caller, operation.source, "stage", handle);
+  if (request.dryRun) {
+    const entry = { caller, grant, requestId, action: "dry_run", object: handle, outcome: "ok" };
+    return ok({ ...approval, id: "", receipt: desk.ledger.record({ ...entry, detail: { source: operation.source } }) });
+  }
 
   return store.atomically(() => {
     // Another click may have been staged while the target was being read.
@@ -94,7 +98,6 @@ export async function stage(
       const message = `${stagedWrites} writes are waiting for approval, which is the limit.`;
       return fail("too_large", message, "Have them approved or rejected first, or raise the limit in Settings.");
     }
-    const grant = grants.deciding(caller, operation.source, "stage", handle);
     return ok(store.add(approval, fingerprint, key, { caller, grant, action: "stage", outcome: "ok" }));
   });
 }
