@@ -1,23 +1,15 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { findGitea } from "../../scripts/test-parts.mjs";
+import { freePort } from "./free-port.ts";
 
 const NOBODY = 65_534;
 const [USER, PASSWORD] = ["tester", "a-password-for-tests"];
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 const settings = (folder, port, user) => `RUN_USER = ${user}
 WORK_PATH = ${folder}

@@ -1,23 +1,15 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import pg from "pg";
 import { findPostgres } from "../../scripts/test-parts.mjs";
+import { freePort } from "./free-port.ts";
 
 const NOBODY = 65_534;
 const ADMIN = { user: "admin", password: "admin-secret" };
-
-export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /**
  * A real PostgreSQL server of the caller's own, in a temporary folder, on 127.0.0.1 and with no Unix socket. It asks
