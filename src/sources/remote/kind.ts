@@ -157,4 +157,6 @@ export type Page = {
   watermark?: string;
   /** On a first page: the source no longer honours `since` or `resume`, so this is a whole walk from its start. */
   restarted?: boolean;
+  /** On a last page: the reply had no list at all, which may be a fault as well as the end. It proves no row gone. */
+  unconfirmed?: boolean;
 };

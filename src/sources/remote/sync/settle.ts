@@ -9,7 +9,7 @@ export type Start = Partial<Trip> & {
 };
 
 /** A pass that came to its end, or to the table's `maxRows`. */
-export type Ended = { trip: Trip; capped: boolean; watermark?: string; detailProblem?: Problem };
+export type Ended = { trip: Trip; capped: boolean; unconfirmed?: boolean; watermark?: string; detailProblem?: Problem };
 
 /** `sweep` removes the rows that have not been seen since that pass began. `next` is a pass that must follow. */
 export type Verdict = { state: Partial<WalkState>; sweep?: number; next?: Start };
@@ -38,6 +38,8 @@ export function settle(before: WalkState, ended: Ended, counts: Counts, hasKey: 
     const next = before.surplus === undefined ? undefined : { unlessTotal: counts.held + before.surplus };
     return { state: { ...reached, watermark: watermark ?? before.watermark }, next };
   }
+
+  if (ended.unconfirmed && counts.unseen > 0) return incomplete({ type: "unconfirmed", unseen: counts.unseen });
 
   // Rows move between pages while a list is read. What comes of that does not happen twice in the same way.
   const isOdd =

@@ -84,6 +84,11 @@ function describeGap({ name, maxRows = 0 }: PagedTable, gap: Gap, where: string)
         message: `The sync of ${name} stopped at ${counted(maxRows, "row")}${where}${older}. To get more, raise tables.${name}.maxRows in the profile.`,
       };
     }
+    case "unconfirmed":
+      return {
+        code: "rows_missing",
+        message: `The source answered with no list of ${name}${where}, so the mirror keeps ${counted(gap.unseen, "row")} that it did not give. If they are gone, sync with --full.`,
+      };
     case "short":
       return {
         code: "rows_missing",

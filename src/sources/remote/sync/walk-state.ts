@@ -55,7 +55,7 @@ export type WalkState = {
   /** Why it is not complete, though nothing failed. */
   gap?:
     | { type: "shifted" | "absent" }
-    | { type: "capped"; unseen: number }
+    | { type: "capped" | "unconfirmed"; unseen: number }
     | { type: "short"; total: number; stored: number };
 };
 

@@ -279,3 +279,16 @@ test("a list of ids has every detail read again, and a row that has gone meanwhi
   await mirror.sync();
   expect(mirror.rows("items")).toEqual([rows[0]]);
 });
+
+test("a reply with no list sweeps nothing until a full sync confirms it", async () => {
+  const { items, mirror } = await synced(3);
+  items.walk = async function* () {
+    yield ok({ rows: [], unconfirmed: true });
+  };
+  await mirror.sync();
+  expect(mirror.record("items")).toMatchObject({ rows: 3, partial: true });
+  await mirror.sync({ full: true });
+  expect(mirror.record("items").rows).toBe(0);
+  await mirror.sync();
+  expect(mirror.record("items").partial).toBeFalsy();
+});

@@ -88,6 +88,7 @@ async function runPass(context: Walking, walk: OpenWalk, start: Start): Promise<
 
     ended.trip = trip;
     ended.watermark = page.watermark;
+    ended.unconfirmed = page.unconfirmed && !job.full;
     ended.detailProblem ??= problems[0];
     // `maxRows` may be all that the source ever gives, so only its count shows that nothing lies beyond.
     ended.capped = page.rows.length >= room && (page.resume !== undefined || page.total !== trip.read);
