@@ -8,9 +8,10 @@ export type Root = { path: string; folder: boolean; reading: Reading };
 export type Config = {
   roots: Root[];
   writable: boolean;
-  /** Of a remote source: its address for people, what its name was first pointed at, and its catalogue entry. */
+  /** Of a remote source: its address for people, what its name was pointed at, where its API then was, and its catalogue entry. */
   location?: string;
   place?: string;
+  baseUrl?: string;
   catalogue?: string;
 };
 export type Entry = { slug: string; kind: string; config: Config; credit?: string };

@@ -63,6 +63,15 @@ test("a data URL that wants its key in a header of its own connects with --auth"
   expect((await run("sync", "fx")).tables).toMatchObject([{ name: "rates", rows: 2 }]);
 });
 
+test("a profile that has lost its address does not send the credential to the description's server", async () => {
+  const [{ call }, described, own] = [await openTestApp(), await trackerApi(), await trackerApi()];
+  await call("connect", { path: described.specUrl, name: "t", baseUrl: own.origin, token: own.token });
+  await call("profile.set", { slug: "t", text: "" });
+  expect((await call("read", { handle: "t_get_me" })).ok).toBe(true);
+  expect((await call("connect", { path: described.specUrl, name: "t" })).ok).toBe(true);
+  expect(described.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+});
+
 test("connecting again keeps the mirror, the credential and the person's profile", async () => {
   const { call, source, api, read } = await openTrackerApp();
   await call("profile.set", { slug: "t", text: `baseUrl: ${api.origin}/v1\n# Mine\nevery: 1h\n` });

@@ -72,7 +72,9 @@ async function connectUnderLease(
 ): Promise<Outcome<NewRemote>> {
   const host = connections.hostOf(slug);
   const { folder } = host;
-  const { token, tokenEnv, baseUrl, auth } = request;
+  const { token, tokenEnv, auth } = request;
+  const before = old && connections.get(slug);
+  const baseUrl = request.baseUrl ?? (before?.ok ? before.value.connection.baseUrl : undefined);
   const start = changeProfile(folder, readProfileText(folder), {
     ...(!old && entry?.profile),
     ...(baseUrl && { baseUrl }),
@@ -110,7 +112,14 @@ async function connectUnderLease(
   registry.save({
     slug,
     kind: kind.name,
-    config: { roots: [], writable: request.writable ?? false, location, place: placeOf(path), catalogue },
+    config: {
+      roots: [],
+      writable: request.writable ?? false,
+      location,
+      place: placeOf(path),
+      baseUrl: opened.value.connection.baseUrl,
+      catalogue,
+    },
   });
   if (old && given) statuses.signedIn(slug);
   if (reports.length > 0) statuses.setAuth(slug, reports.at(-1));

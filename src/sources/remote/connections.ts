@@ -29,10 +29,11 @@ export type Connections = {
 
 type Parts = { workspace: Workspace; registry: Registry; statuses: Statuses; kinds: readonly RemoteKind[] };
 
-export function openUnder(kind: RemoteKind, host: Host, text: string): Outcome<Opened> {
+/** `baseUrl` holds when the profile has lost its own, so that the credential never goes to the description's server. */
+export function openUnder(kind: RemoteKind, host: Host, text: string, baseUrl?: string): Outcome<Opened> {
   const profile = parseProfile(host.folder, text);
   if (!profile.ok) return profile;
-  const connection = kind.open(host, profile.value);
+  const connection = kind.open(host, { baseUrl, ...profile.value });
   if (!connection.ok) return connection;
   const plan = planTables(connection.value.tables, profile.value);
   return plan.ok ? ok({ profile: profile.value, connection: connection.value, ...plan.value }) : plan;
@@ -67,7 +68,13 @@ export function openConnections({ workspace, registry, statuses, kinds }: Parts)
     const entry = registry.get(slug);
     if (!entry.ok) return entry;
     const kind = kinds.find(({ name }) => name === entry.value.kind);
-    if (kind) return openUnder(kind, { ...hostOf(slug), ...host }, text ?? readProfileText(folderOf(slug)));
+    if (kind)
+      return openUnder(
+        kind,
+        { ...hostOf(slug), ...host },
+        text ?? readProfileText(folderOf(slug)),
+        entry.value.config.baseUrl,
+      );
     return fail("bad_input", `${slug} is not an API or a database server.`, "Name a source that was connected as one.");
   };
 
