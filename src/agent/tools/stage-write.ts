@@ -15,7 +15,7 @@ export function stageWrite({ approvals, context }: Turn): Tool {
   const inOrder = pLimit(1);
   return tool({
     description:
-      "Stages one write for the person to approve. It sends nothing, so never say that the change is made. Stage only what the person asked for.",
+      "Stages one write for the person to approve. It sends nothing, so never say that the change is made. Stage only what the person asked for. Several are sent in the order of staging.",
     inputSchema: toolSchema(z.object({ handle: z.string(), args: Args })),
     strict: false,
     async execute({ handle, args }) {

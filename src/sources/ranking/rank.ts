@@ -18,9 +18,12 @@ const COMMON_ENOUGH = 14;
  */
 export function rankOperations(request: string, operations: readonly Operation[]): Operation[] {
   const entries = operations.map(entryOf);
-  const intent = intentOf(request, (word) => entries.some(({ action, verb }) => action !== "read" && verb === word));
   const slugs = [...new Set(operations.map(({ source }) => source))];
   const sourceNamed = (word: string) => slugs.find((slug) => wordsOf(slug)[0] === word);
+  // In "shop close order" the verb follows the source's name, as a model often writes it.
+  const [, first = "", rest] = /^\s*(\w+)\W+(.+)/s.exec(request) ?? [];
+  const sentence = slugs.includes(first.toLowerCase()) ? `${rest} ${first}` : request;
+  const intent = intentOf(sentence, (word) => entries.some(({ action, verb }) => action !== "read" && verb === word));
   // A name that no operation knows is likely a person's.
   const isPerson = (word: string) =>
     intent.names.includes(word) && !sourceNamed(word) && !entries.some(({ terms }) => terms.has(word));
