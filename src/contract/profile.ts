@@ -38,7 +38,7 @@ export const Paging = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("last_id"), param: z.string(), field: Path, ...pagingBase }),
   /** With no `first`, the first request names no page, and the walk finds out whether that was page 0 or 1. */
   z.strictObject({ type: z.literal("page"), param: z.string(), first: z.int().optional(), ...pagingBase }),
-  z.strictObject({ type: z.literal("offset"), param: z.string(), ...pagingBase }),
+  z.strictObject({ type: z.literal("offset"), param: z.string(), first: z.int().optional(), ...pagingBase }),
 ]);
 export type Paging = z.infer<typeof Paging>;
 

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Payload } from "../../../contract/approval.ts";
 import { type Failure, fail, type Outcome, ok } from "../../../contract/outcome.ts";
+import type { Row } from "../../../contract/read.ts";
 import type { Sent } from "../../write.ts";
 import { authenticator } from "../auth/authenticator.ts";
 import type { HttpReply, HttpRequest, SendOptions, SendRead } from "../exchange.ts";
@@ -31,6 +32,8 @@ export type Client = {
   /** Whether this text is free of the source's secrets, and so may be stored. */
   isClean(text: string): boolean;
   withoutSecrets(url: URL): URL;
+  /** A key that travels in the URL comes back in links. These are the rows with it blanked. */
+  withoutKey(rows: Row[]): Row[];
 };
 
 /** What a failed try calls for. */
@@ -43,6 +46,8 @@ const TRIES = {
   patient: { renew: 1, wait: 10, repeat: 3, repeat_slow: 1 },
 };
 const MESSAGE_CHARACTERS = 400;
+/** A shorter key, such as `demo`, may be a word of the data too, and is blanked only as a value in a URL. */
+const UNMISTAKABLE_KEY = 12;
 
 const unsent = ({ problem }: Failure): Sent => ({
   result: "refused",
@@ -217,7 +222,20 @@ export function openClient(origin: ClientOptions): Client {
     return sent.reply ? { ...sent, reply: JSON.parse(JSON.stringify(sent.reply), blank) } : sent;
   }
 
+  function withoutKey(rows: Row[]): Row[] {
+    const text = auth.type === "query" ? JSON.stringify(rows) : "";
+    if (signer.redact(text) === text) return rows;
+    return JSON.parse(text, (_name, value) => {
+      if (typeof value !== "string") return value;
+      const blank = signer.redact(value);
+      const isKey =
+        /(=|%3D)\[secret\]/i.test(blank) || value.length - blank.length >= UNMISTAKABLE_KEY - "[secret]".length;
+      return isKey ? blank : value;
+    });
+  }
+
   return {
+    withoutKey,
     payloadOf: (request) => asSent(origin, signer, request),
     write: (...given) => write(...given).then(blanked),
     readAs,

@@ -1,9 +1,10 @@
 import type { Row } from "../../../contract/read.ts";
 import { isRow } from "./json.ts";
+import type { Named } from "./paging-words.ts";
 import { isEntity } from "./refusal.ts";
 
 // Names are compared in lower case, without their punctuation.
-const plain = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
+export const plain = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
 
 /** Objects that say something about the reply, and hold no rows. */
 const ASIDE = /^(meta|metadata|responsemetadata|paging|pagination|pageinfo|pages?|links|cursors?|resultinfo|info)$/;
@@ -11,6 +12,7 @@ const NEXT =
   /^(odata)?(next(page)?(url|uri|link|href|cursor|token|marker|offset|key)?|nextrecordsurl|continuation(token)?|endcursor)$/;
 const MORE = /^(has(more|next)(pages?|results|items)?|more|more(results|available)|istruncated)$/;
 const TOTAL = /^(total(count|results|items|entries|records|elements|size|hits|rows)?|odatacount)$/;
+const PAGES = /^(totalpages|pages|pagecount|numpages)$/;
 const PAGING =
   /^(cursor|offset|startat|perpage|pagesize|maxresults|totalpages|islast|resultsizeestimate|nextsynctoken)$/;
 const ABOUT =
@@ -28,15 +30,30 @@ const isMetaName = (name: string): boolean => isPagingName(name) || ASIDE.test(p
 export const contentNames = (object: Row): string[] =>
   Object.keys(object).filter((name) => !isMetaName(name) && !/^(status|code|message|msg)$/.test(name));
 
+export type Remark = Named & { path: string[]; value: unknown };
+
 /** The fields that may speak of paging: the reply's own, those beside the list, and those in `meta` and its like. */
-function remarks(body: unknown, listAt: string[], depth = 0): [string, unknown][] {
-  if (!isRow(body) || depth > DEPTH) return [];
-  const entries = Object.entries(body).map(([name, value]): [string, unknown] => [plain(name), value]);
+export function remarks(body: unknown, listAt: string[], above: string[] = []): Remark[] {
+  if (!isRow(body) || above.length > DEPTH) return [];
+  const fields = Object.entries(body).map(([name, value]): Remark => {
+    const path = [...above, name];
+    return { path, word: plain(name), inFull: plain(path.join("")), value };
+  });
   const inner = Object.keys(body).filter((name) => name === listAt[0] || ASIDE.test(plain(name)));
-  return [...entries, ...inner.flatMap((name) => remarks(body[name], listAt.slice(1), depth + 1))];
+  return [...fields, ...inner.flatMap((name) => remarks(body[name], listAt.slice(1), [...above, name]))];
 }
 
-export type Offers = { url?: string; cursor?: boolean; more?: boolean; total?: number };
+/** A cursor in base 64 may start with a slash too, but has no query. */
+export const isAddress = (word: string, value: unknown): value is string =>
+  typeof value === "string" && (/^https?:\/\/|^[/\w.-]*\?/.test(value) || /(url|uri|link)$/.test(word));
+
+/** Whether the reply counts its rows, and the count is 0. */
+export const countsNone = (body: unknown, listAt: string[]): boolean =>
+  remarks(body, listAt).some(
+    ({ word, value }) => (TOTAL.test(word) || /^(result)?(count|size)(estimate)?$/.test(word)) && countOf(value) === 0,
+  );
+
+export type Offers = { url?: string; cursor?: boolean; more?: boolean; total?: number; pages?: number };
 
 export const countOf = (value: unknown): number | undefined =>
   (typeof value === "number" || typeof value === "string") && /^\d{1,15}$/.test(String(value))
@@ -46,16 +63,19 @@ export const countOf = (value: unknown): number | undefined =>
 /** What a reply says about further pages, in the words that APIs commonly use. */
 export function offersIn(body: unknown, listAt: string[]): Offers {
   const offers: Offers = {};
-  for (const [name, value] of remarks(body, listAt)) {
+  for (const { word, value } of remarks(body, listAt)) {
     if (typeof value === "boolean") {
-      if (MORE.test(name)) offers.more ??= value;
-      else if (name === "islast") offers.more ??= !value;
-    } else if (TOTAL.test(name)) offers.total ??= countOf(value);
-    else if (NEXT.test(name) && value) {
+      if (MORE.test(word) || (word === "truncated" && value)) offers.more ??= value;
+      else if (word === "islast") offers.more ??= !value;
+    } else if (TOTAL.test(word)) offers.total ??= countOf(value);
+    else if (PAGES.test(word)) offers.pages ??= countOf(value);
+    else if (/^links?$/.test(word) && Array.isArray(value)) {
+      const link = value.find((it) => isRow(it) && (it.rel ?? it.relation) === "next");
+      const url = link?.href ?? link?.url;
+      if (typeof url === "string") offers.url ??= url;
+    } else if (NEXT.test(word) && value) {
       const next = isRow(value) ? (value.href ?? value.url ?? value.uri ?? value.link) : value;
-      // A cursor in base 64 may start with a slash too, but has no query.
-      const isUrl = typeof next === "string" && (/^https?:\/\/|^[/\w.-]*\?/.test(next) || /(url|uri|link)$/.test(name));
-      if (isUrl) offers.url ??= next;
+      if (isAddress(word, next)) offers.url ??= next;
       else offers.cursor = true;
     }
   }

@@ -2,12 +2,12 @@ import { type Failure, fail, type Outcome, ok } from "../../../contract/outcome.
 import type { Row } from "../../../contract/read.ts";
 import { stepsOf, valueAt } from "../../remote/path.ts";
 import type { ApiOperation } from "../connector.ts";
-import { type Clues, contentNames, findList, isBareEnvelope, unwrapped } from "./envelope.ts";
+import { type Clues, contentNames, countsNone, findList, isBareEnvelope, unwrapped } from "./envelope.ts";
 import { isNothing, isRow, own } from "./json.ts";
 import { isEntity } from "./refusal.ts";
 
-/** `at` is where the list was. It is absent when the reply was one thing. */
-export type Extracted = { rows: Row[]; at?: string[] };
+/** `at` is where the list was. It is missing when the reply was one thing. `absent`: there was no list, nor a count of 0. */
+export type Extracted = { rows: Row[]; at?: string[]; absent?: boolean };
 
 /** `list` for a table's walk and `one` for a row's detail. With `either`, the description or else the reply decides. */
 export type Wanted = "list" | "one" | "either";
@@ -21,7 +21,8 @@ export function extractRows(extraction: Extraction, status: number, body: unknow
   const steps = foundAt ?? [...stepsOf(rowsAt ?? [])];
   const listed = wanted !== "one" && (!!foundAt || shape === "list" || (wanted === "list" && shape !== "object"));
   const list = (at: string[]): Outcome<Extracted> => {
-    const items = (valueAt(body, at) ?? []) as unknown[];
+    const items = valueAt(body, at) as unknown[] | null | undefined;
+    if (!items) return ok({ rows: [], at, absent: !countsNone(body, at) });
     const inner = itemAt ? items.map((item) => itemIn(item, itemAt)) : items;
     return ok({ rows: inner.filter((item) => !isNothing(item)).map(rowOf), at });
   };
@@ -47,7 +48,8 @@ export function extractRows(extraction: Extraction, status: number, body: unknow
 
   const one = isRow(found) && steps.length > 0 ? found : unwrapped(body);
   if (!listed) return ok({ rows: Object.keys(one).length > 0 ? [one] : [] });
-  if (steps.length === 0 && shape !== "list" && isBareEnvelope(body)) return ok({ rows: [] });
+  if (steps.length === 0 && shape !== "list" && isBareEnvelope(body))
+    return ok({ rows: [], absent: !countsNone(body, []) });
   // Some lists give the thing itself when there is only one.
   return clues.fits(one) || (isEntity(one) && !clues.misfits(one)) ? ok({ rows: [one] }) : stranger(extraction, body);
 }

@@ -16,7 +16,7 @@ export type Api = { host: Host; server?: { baseUrl: URL; client: Client } };
 
 export type Ask = Pick<Extraction, "wanted" | "foundAt"> & { args: Args; url?: string };
 /** `columns` are those of a reply that was a table already. */
-export type Fetched = Received & { columns?: Column[] };
+export type Fetched = Received & { columns?: Column[]; absent?: boolean };
 
 export function noServer({ slug }: Host): Failure {
   const hint = `Give its address: snappy-os profile set ${slug} --base-url <url>`;
@@ -54,12 +54,23 @@ export async function fetchPage(
     const format = formatOfReply(operation, mediaTypeOf(reply));
     if (format && status < 300) {
       const table = await tabularRows(host, operation, reply, format);
-      return mapOk(table, (it) => ({ ...it, at: [], body: undefined, headers, url }));
+      return mapOk(table, (it) => ({
+        ...it,
+        rows: client.withoutKey(it.rows),
+        at: [],
+        body: undefined,
+        status,
+        headers,
+        url,
+      }));
     }
     const body = decodeReply(host.slug, operation, reply);
     if (!body.ok) return body;
     const found = extractRows({ slug: host.slug, operation, ...ask }, status, body.value);
-    return mapOk(found, (it) => ({ ...it, body: body.value, headers, url }));
+    if (status === 202 && found.ok && found.value.rows.length === 0 && ask.wanted === "list") {
+      return fail("source_error", `${host.slug} is still preparing ${operation.name} (HTTP 202).`, "Try again later.");
+    }
+    return mapOk(found, (it) => ({ ...it, rows: client.withoutKey(it.rows), body: body.value, status, headers, url }));
   }
   return client.readAs(ask.url ? { ...request, url: new URL(ask.url) } : request, interpret, options);
 }

@@ -67,7 +67,7 @@ async function list(api: Api, operation: ApiOperation, args: Args, options: Read
       continue;
     }
 
-    const warnings = stuck && !onePage ? [{ code: "partial", message: stuck.message }] : [];
+    const warnings = stuck && !onePage && rows.length <= limit ? [{ code: "partial", message: stuck.message }] : [];
     if (next && !enough) {
       warnings.push({ code: "page_limit", message: `A live read stops after ${counted(pages, "page")}.` });
     }

@@ -2,10 +2,11 @@ import type { Paging } from "../../../contract/profile.ts";
 import type { Row } from "../../../contract/read.ts";
 import { counted } from "../../../mirror/incoming.ts";
 import { valueAt } from "../../remote/path.ts";
-import { countOf, type Offers, offersIn } from "./envelope.ts";
+import { countOf, type Offers, offersIn, plain } from "./envelope.ts";
 import { isNothing } from "./json.ts";
+import { NEXT_CURSOR } from "./paging-words.ts";
 
-export type Received = { rows: Row[]; at?: string[]; body: unknown; headers: Headers; url: URL };
+export type Received = { rows: Row[]; at?: string[]; body: unknown; status: number; headers: Headers; url: URL };
 
 /** A page is asked for by its address, or by a value for the plan's argument. The first has neither. */
 export type Place = { url?: string; value?: unknown; linked?: boolean };
@@ -32,18 +33,25 @@ export function linksIn(headers: Headers): Map<string, string> {
 }
 
 /** What the reply says of further pages. The plan's own paths come before the common words. */
-export function signalsOf(paging: Paging | undefined, { body, at, headers }: Received): Offers & { guessed: boolean } {
+export function signalsOf(
+  paging: Paging | undefined,
+  { body, at, status, headers }: Received,
+): Offers & { inBody: boolean } {
   const plan = paging?.type === "none" ? undefined : paging;
   const offers = at ? offersIn(body, at) : {};
   const more = plan?.more === undefined ? undefined : valueAt(body, plan.more);
   const stated = plan?.total === undefined ? undefined : countOf(valueAt(body, plan.total));
-  const total = stated ?? countOf(headers.get("x-total-count"));
+  const range = /^(?!bytes).*\/(\d+)$/.exec(headers.get("content-range") ?? "")?.[1];
+  const inHeader = countOf(headers.get("x-total-count") ?? range);
+  const total = stated ?? inHeader;
+  if (status === 206 && !paging && total === undefined) offers.more ??= true;
+  for (const [name, value] of headers) offers.cursor ||= value !== "" && NEXT_CURSOR.test(plain(name));
   return {
     ...offers,
     more: isNothing(more) ? offers.more : Boolean(more) && more !== "false",
     // Where there are no pages, a field named `total` is more likely a sum.
     total: total ?? (paging?.type === "none" ? undefined : offers.total),
-    guessed: total === undefined,
+    inBody: inHeader === undefined,
   };
 }
 
@@ -58,7 +66,7 @@ export function wayOn(
   from: Place,
   seen: number | undefined,
 ): Way {
-  const { more, total } = signals;
+  const { more, total, pages = 0 } = signals;
   const links = linksIn(page.headers);
   const byUrl = (address: string, linked?: boolean): Way =>
     URL.canParse(address, page.url.href)
@@ -68,8 +76,11 @@ export function wayOn(
   const ended = (): Way => {
     if (more) return { to: "nowhere", because: "it says that there is more, but not how to get it" };
     // A walk that did turn pages may miss its total because rows came and went. That is for its consumer to judge.
-    if (seen !== page.rows.length || total === undefined || seen >= total) return END;
-    return { to: "nowhere", because: `it counts ${counted(total, "row")}, and offers no way to the rest` };
+    if (seen !== page.rows.length) return END;
+    const byPages = total === undefined && pages > 1 && seen > 0 && paging?.type !== "none";
+    if (!byPages && seen >= (total ?? 0)) return END;
+    const count = byPages ? counted(pages, "page") : counted(total ?? 0, "row");
+    return { to: "nowhere", because: `it counts ${count}, and offers no way to the rest` };
   };
 
   const link = links.get("next");
@@ -90,8 +101,8 @@ export function wayOn(
   }
 
   const last = page.rows.at(-1);
-  // A field that is merely named `total` may count this page alone.
-  const doubtful = signals.guessed && seen === paging.size?.value;
+  // A field named `total` may count this page alone.
+  const doubtful = signals.inBody && total === page.rows.length && pages !== 1;
   const reached = total !== undefined && seen === total && !more && !doubtful;
   if (!last || reached || (!more && (links.has("prev") || links.has("last")))) return ended();
   const sure = more ?? (seen !== undefined && total !== undefined && seen < total);

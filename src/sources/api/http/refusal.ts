@@ -11,6 +11,7 @@ const CODES_AT = ["code", "type", "status", "reason", "extensions.code", "errors
 const WORDS_AT = ["message", "error_description", "error_message", "errorMessage", "detail", "msg", "title"];
 const ABOUT_AN_ERROR = /error|message|msg|code|status|detail|reason|request|trace|time|path|doc|meta|^ok$|success/i;
 
+const FAILED = /(?<!no.?)error|fail|denied|invalid|forbidden|unauthori[sz]ed|unavailable|exceeded|over.\w*limit/i;
 const RATE_LIMIT = /rate.?limit|too.many.requests|throttled/i;
 const DEAD_CREDENTIAL =
   /unauthenticated|not.authed|invalid.(auth|(access.|api.)?token|api.?key|credentials)|bad.credentials|authentication.(error|required|failed)|token.(is.|has.been.)?(revoked|expired|required)|expired.token|account.inactive/i;
@@ -36,13 +37,26 @@ const isEmpty = (value: unknown): boolean =>
 export const isEntity = (value: Row): boolean =>
   ["id", "_id", "Id", "ID", "uuid", "gid", "sid"].some((name) => !isNothing(value[name]));
 
+/** A status or a code of failure, beside a place for data that is empty. Alone, it may be what was asked about. */
+function excusesNoData(body: Row): boolean {
+  if (!Object.values(body).some((value) => typeof value === "object" && isEmpty(value))) return false;
+  const code = Number(
+    body.code ?? body.errcode ?? body.error_code ?? body.statusCode ?? body.status_code ?? body.status,
+  );
+  if (code < 0 || (code >= 400 && code < 600) || body.error_message || body.errorMessage) return true;
+  // Which other numbers mean success differs from one API to the next, so their words decide.
+  const said = code > 0 && code !== 200 ? [body.message, body.msg, body.errmsg] : [];
+  return [body.status, body.code, ...said].some((text) => typeof text === "string" && FAILED.test(text));
+}
+
 /** Whether the body of a successful reply reports a failure all the same. */
 export function reportsError(body: unknown, graphql: boolean): boolean {
   if (!isRow(body)) return false;
   if (graphql && !isEmpty(body.errors)) return true;
   if (isEntity(body)) return false;
   if (body.ok === false || body.success === false) return true;
-  if (isEmpty(body.error) && isEmpty(body.errors) && body.status !== "error") return false;
+  const isPlain = !isEmpty(body.error) || !isEmpty(body.errors) || body.status === "error";
+  if (!isPlain && !excusesNoData(body)) return false;
   return Object.entries(body).every(([name, value]) => ABOUT_AN_ERROR.test(name) || isEmpty(value));
 }
 

@@ -77,7 +77,7 @@ const PLANS = {
   ],
   "pages from 1": [paged(1), page({ first: 1 }), 4],
   "pages from 0": [paged(0), page({ first: 0 }), 4],
-  "pages that turn out to start at 1": [paged(1), page(), 5],
+  "pages that turn out to start at 1": [paged(1), page(), 6],
   "pages that turn out to start at 0": [paged(0), page(), 4],
   "an offset, to an empty page": [byQuery(({ o }) => from(o)), { paging: { type: "offset", param: "o", size } }, 4],
   "an offset, to a total": [
@@ -119,6 +119,111 @@ test("an empty page with a fresh cursor is not the end, and one that echoes its 
   expect(await api.walk()).toMatchObject({ ids: [1, 2], problem: undefined });
 });
 
+const takes = (...names) => ({
+  parameters: names.map((name) => query(name, { schema: { type: "integer" } })),
+  reply: { shape: "unknown" },
+});
+const by = (name, wrap) => [byQuery(({ [name]: at }) => wrap(from(at), after(at))), takes(name)];
+const status = (code, message = "No") => Response.json({ message }, { status: code });
+const numbered = (wrap) => byQuery(({ page = 1 }) => wrap(from((page - 1) * 3), Number(page)));
+const offset = (more = {}) => ({ paging: { type: "offset", param: "startIndex", size, ...more } });
+
+test.each([
+  ["meta.cursor", ...by("cursor", (items, cursor) => ({ items, meta: { cursor } }))],
+  ["paging.cursors.after", ...by("after", (data, after) => ({ data, paging: { cursors: { after } } }))],
+  ["a bookmark", ...by("bookmark", (docs, next) => ({ docs, bookmark: next ?? "7" }))],
+  ["nextPageToken", ...by("pageToken", (items, next) => ({ items, nextPageToken: next ?? undefined }))],
+  ["a header", ...by("token", (rows, next) => withHeaders(rows, next ? { "x-continuation-token": next } : {}))],
+  ["starting_after", ...by("starting_after", (data, next) => ({ data, has_more: !!next }))],
+  ["a list of links", ...by("o", (items, o) => ({ items, links: o ? [{ rel: "next", href: `?o=${o}` }] : [] }))],
+  ["a cursor that is not where the plan says", byQuery(({ c }) => ({ items: from(c), next_cursor: after(c) })), cursor],
+  ["since an id", byQuery(({ since }) => from(since)), takes("since", "per_page")],
+  [
+    "before an id",
+    byQuery(({ before = 8 }) =>
+      ALL.slice(0, before - 1)
+        .slice(-3)
+        .reverse(),
+    ),
+    takes("before", "limit"),
+  ],
+  ["a limit alone", byQuery(({ limit = 3 }) => ALL.slice(0, limit)), takes("limit")],
+  ["a total of one page", numbered((data) => ({ data, total: data.length })), page({ total: "total" })],
+  ["a page 0 before the default", byQuery(({ page = 1 }) => from(page * 3)), page()],
+  [
+    "an offset from 1",
+    byQuery(({ startIndex = 1 }) => ({ items: from(startIndex - 1), startIndex })),
+    { ...offset(), parameters: [query("startIndex")] },
+  ],
+  ["a 404 past the last page", numbered((rows) => (rows.length > 0 ? rows : status(404))), page()],
+  [
+    "a last page that repeats",
+    byQuery(({ page = 1 }) => ({ items: from(Math.min(page, 3) * 3 - 3), total_pages: 3 })),
+    page({ first: 1 }),
+  ],
+  ["a size that is refused", byQuery(({ limit, startIndex }) => (limit ? status(400) : from(startIndex))), offset()],
+  [
+    "a size that GraphQL refuses",
+    ({ body }) =>
+      JSON.parse(body).variables.first > 50 ? { errors: [{ message: "first must be <= 50" }] } : { data: ALL },
+    {
+      method: "POST",
+      graphql: "query",
+      parameters: [query("first", { in: "variable", fallback: 100 })],
+      reply: { rowsAt: "data" },
+      paging: { type: "link", size: { param: "first", value: 100 } },
+    },
+  ],
+])("what the description leaves out or gets wrong is learnt from the replies: %s", async (_, answer, list) => {
+  const api = await testApi(answer, list);
+  const { ids, problem, last, pages } = await api.walk();
+  expect([ids.toSorted(), problem, last.resume, last.unconfirmed]).toEqual([IDS, undefined, undefined, undefined]);
+  expect((await api.walk({ resume: pages[0].resume })).problem).toBeUndefined();
+  expect(await api.read()).toMatchObject({ total: 7, truncated: false });
+});
+
+test("a 404 after a full page is the end only if the next page is missing too, and proves no row gone", async () => {
+  const missing = (isMissing) =>
+    testApi(
+      numbered((rows, at) => (isMissing(at) ? status(404) : rows)),
+      page(),
+    );
+  expect((await (await missing((at) => at === 2)).walk()).problem.code).toBe("not_found");
+  expect(await (await missing((at) => at > 2)).walk()).toMatchObject({
+    problem: undefined,
+    last: { unconfirmed: true },
+  });
+});
+
+test("pages of different rows that share their ids are all read", async () => {
+  const lines = numbered((_, order) => (order > 3 ? [] : things(2).map((line) => ({ ...line, order }))));
+  const { ids, problem } = await (await testApi(lines, page({ first: 1 }))).walk();
+  expect([ids, problem]).toEqual([[1, 2, 1, 2, 1, 2], undefined]);
+});
+
+test.each([
+  [{ code: 500, msg: "internal error", data: [] }, "source_error"],
+  [{ code: 10002, msg: "query failed", data: null }, "source_error"],
+  [{ status: "fail", data: [] }, "source_error"],
+  [{ status: "OVER_QUERY_LIMIT", error_message: "quota", data: [] }, "source_error"],
+  [Response.json({}, { status: 202 }), "source_error"],
+  [{}, "unconfirmed"],
+  [{ data: null }, "unconfirmed"],
+  [{ resultSizeEstimate: 0 }, "empty"],
+  [{ data: null, meta: { total: 0 } }, "empty"],
+  [{ code: 1, msg: "no error", data: [] }, "empty"],
+  [{ status: "ZERO_RESULTS", data: [] }, "empty"],
+])("a reply with no rows, %j, counts as %s", async (reply, verdict) => {
+  const { problem, last } = await (await testApi(() => reply, { reply: { rowsAt: "data" } })).walk();
+  expect(problem?.code ?? (last.unconfirmed ? "unconfirmed" : "empty")).toBe(verdict);
+});
+
+test("a key that the server copies into a row is blanked", async () => {
+  const answer = ({ url }) => [{ id: 1, links: { self: url.search }, key: TOKEN }];
+  const { rows } = await (await testApi(answer, {}, { auth: { type: "query", name: "key" } })).walk();
+  expect(rows).toEqual([{ id: 1, links: { self: "?key=[secret]" }, key: "[secret]" }]);
+});
+
 let tick = 0;
 test.each([
   ["points back", byQuery(({ c = 0 }) => ({ items: things(1, tick++), meta: { next: (c % 3) + 1 } })), cursor],
@@ -131,7 +236,13 @@ test.each([
   ["counts 90 rows", () => ({ data: ALL, meta: { total: 90 } }), {}],
   ["counts 90 rows", () => withHeaders(ALL, { "x-total-count": "90" }), { paging: { type: "link" } }],
   ["gives a cursor", () => ({ data: ALL, nextPageToken: "abc" }), {}],
-  ["gives a cursor", () => ({ items: ALL, next_cursor: "abc" }), cursor],
+  ["gives a cursor", () => withHeaders(ALL, { "x-next-cursor": "abc" }), {}],
+  ["counts 6 pages", () => ({ data: ALL, page: 1, total_pages: 6 }), {}],
+  ["counts 90 rows", () => Response.json(ALL, { status: 206, headers: { "content-range": "0-6/90" } }), {}],
+  ["there is more", () => Response.json(ALL, { status: 206 }), {}],
+  ["there is more", () => ({ data: ALL, truncated: true }), {}],
+  ["one page is full", () => ALL, { parameters: [query("limit", { schema: { default: 7 } })] }],
+  ["one page is full", byQuery(({ limit }) => things(Math.min(limit, 100))), { parameters: [query("limit")] }],
 ])("a walk that cannot get on is partial: %s", async (cause, answer, list) => {
   const api = await testApi(answer, { ...list, incremental: { type: "since", param: "s", format: "date" } });
   const { problem, last, ids } = await api.walk();
@@ -231,6 +342,24 @@ test.each([
   });
   const api = await testApi(undefined, since({ field }), { origin, now: () => new Date("2031-01-01") });
   expect((await api.walk({ since: "2018-01-01T00:00:00.000Z" })).last.watermark).toBe(watermark);
+});
+
+test("times with no zone widen the overlap, and a walk that finds no change keeps it", async () => {
+  const date = new Date(SERVER_NOW).toUTCString();
+  const answer = byQuery(({ s }) => withHeaders({ items: s ? [] : [{ at: "2020-05-05 07:00:00" }] }, { date }));
+  const api = await testApi(answer, since({ field: "at" }), { now: () => new Date(SERVER_NOW) });
+  const { watermark } = (await api.walk()).last;
+  expect(watermark).toBe("2020-05-04T23:59:00.000Z");
+  expect((await api.walk({ since: watermark })).last.watermark).toBe(watermark);
+});
+
+test("changes that fall short of a total for the whole list lead to a whole walk", async () => {
+  const api = await testApi(
+    byQuery(({ s }) => ({ items: s ? from(6) : ALL, total: 7 })),
+    since(),
+  );
+  const walked = await api.walk({ since: "2020-01-01T00:00:00Z" });
+  expect(walked).toMatchObject({ ids: IDS, problem: undefined, last: { restarted: true } });
 });
 
 test("a token brings changes and deletions, and one that is gone starts the walk over", async () => {

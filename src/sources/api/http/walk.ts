@@ -52,15 +52,21 @@ export async function* walk(
     let began = resumed?.began ?? { local: now() };
     let step = await ask(resumed?.position ?? pager.start);
     if (!step.ok && (resumed || since !== undefined) && isRefused(step)) return yield* startOver();
+    // Its total may count the whole list and not the changes. A whole walk settles that.
+    if (step.ok && step.value.stuck && since !== undefined) return yield* startOver();
 
     for (let first = true; step.ok; first = false) {
-      const { rows, total, next, stuck } = step.value;
+      const { rows, total, next, stuck, absent } = step.value;
       const coming = next && (await leaving((onSent) => ask(next, onSent)));
       if (incremental?.type === "since") began = observe(began, incremental, step.value, now());
       const page: Page = { ...split(rows), total, restarted: (first && restarted) || undefined };
 
       if (!coming) {
-        yield ok(stuck ? { ...page, resume: START_OVER } : { ...page, watermark: markOf(step.value, began) });
+        yield ok(
+          stuck
+            ? { ...page, resume: START_OVER }
+            : { ...page, watermark: markOf(step.value, began), unconfirmed: absent || undefined },
+        );
         if (stuck) yield { ok: false, problem: stuck };
         return;
       }
@@ -75,7 +81,7 @@ export async function* walk(
   }
 
   function markOf({ body }: Step, began: Began): string | undefined {
-    if (incremental?.type === "since") return watermarkOf(began, incremental, since);
+    if (incremental?.type === "since") return watermarkOf(began, since);
     const token = incremental?.type === "token" ? valueAt(body, incremental.at) : undefined;
     return isNothing(token) || token === "" ? undefined : String(token);
   }

@@ -4,17 +4,24 @@ import { valueAt } from "../../remote/path.ts";
 
 type Since = Extract<Incremental, { type: "since" }>;
 
-/** When a walk began, in milliseconds: by this machine's clock, and by the server's as far as that is known. */
-export type Began = { local: number; server?: number; byRows?: number };
+/** When a walk began, in milliseconds: by this machine's clock, and by the server's as far as that is known. `zoned` says whether its rows' times name their zone, once a row has come. */
+export type Began = { local: number; server?: number; byRows?: number; zoned?: boolean };
 
 /** Covers a write that was stamped before the walk began and committed after, and servers that differ a little. */
 const OVERLAP_MS = 60_000;
 /** Covers this machine's clock running ahead of the server's. */
 const SKEW_MS = 15 * 60_000;
 const DAY_MS = 86_400_000;
+/** A time with no zone may be the server's own, which is at most this far behind UTC. */
+const WESTMOST_MS = DAY_MS / 2;
+const ZONELESS = /^\d{4}-\d\d-\d\d[T ][\d:.]+$/;
 
 /** Adds what a page shows of the server's clock. No reply and no row can be stamped later than that clock stands. */
-export function observe(began: Began, { field }: Since, page: { headers: Headers; rows: Row[] }, now: number): Began {
+export function observe(known: Began, { field }: Since, page: { headers: Headers; rows: Row[] }, now: number): Began {
+  const [row] = page.rows;
+  const times = row && (field === undefined ? Object.values(row) : page.rows.map((it) => valueAt(it, field)));
+  const zoned = times?.every((time) => typeof time !== "string" || !ZONELESS.test(time));
+  const began = { ...known, zoned: known.zoned === false ? false : (zoned ?? known.zoned) };
   if (began.server !== undefined) return began;
   const elapsed = Math.max(0, now - began.local);
   const date = Date.parse(page.headers.get("date") ?? "");
@@ -31,11 +38,12 @@ function timeOf(value: unknown): number {
 }
 
 /** The walk's start, not its end or its newest row: an edit to a page already read must arrive next time. */
-export function watermarkOf({ local, server, byRows }: Began, { field }: Since, since: string | undefined): string {
-  if (server !== undefined) return new Date(server - OVERLAP_MS).toISOString();
-  if (byRows !== undefined) return new Date(Math.min(byRows, local) - OVERLAP_MS).toISOString();
-  // No row has changed, so the old mark is still the best that the server has given.
-  return field !== undefined && since !== undefined ? since : new Date(local - SKEW_MS).toISOString();
+export function watermarkOf({ local, server, byRows, zoned }: Began, since: string | undefined): string {
+  // No row has changed, so the old mark still holds, with the margin that its rows called for.
+  if (zoned === undefined && since !== undefined) return since;
+  const known = server ?? (byRows && Math.min(byRows, local));
+  const time = known ? known - OVERLAP_MS : local - SKEW_MS;
+  return new Date(zoned === false ? time - WESTMOST_MS : time).toISOString();
 }
 
 /** A watermark as the API takes it. Undefined when it is no time: the profile may have changed since. */

@@ -8,6 +8,8 @@ const after = (start) => (start + 3 < ORDERS.length ? start + 3 : null);
 
 test.each([
   ["one list", "", () => ORDERS],
+  ["GeoJSON", "", () => ({ type: "FeatureCollection", bbox: [1, 2, 3, 4], features: ORDERS })],
+  ["an envelope of its own", "", () => ({ title: "Shop", generated: "today", sales: ORDERS })],
   [
     "Link headers",
     "",
@@ -50,6 +52,14 @@ test.each([
   expect(await app.connect(`${api.origin}/v1/orders.json${query}`)).toMatchObject({ ok: true });
   expect(await app.sync()).toMatchObject({ tables: [{ name: "orders", rows: 7, complete: true }] });
   expect(await app.rows("SELECT id, total FROM a.orders ORDER BY id")).toEqual(ORDERS);
+});
+
+test("each list of records at a URL is a table", async () => {
+  const app = await openApiApp();
+  const api = await loopback(() => ({ title: "Shop", users: from(0), sales: ORDERS }));
+  await app.connect(`${api.origin}/export.json`);
+  const { tables } = await app.sync();
+  expect(Object.fromEntries(tables.map(({ name, rows }) => [name, rows]))).toEqual({ users: 3, sales: 7 });
 });
 
 test("a base URL may hold the start of the path, and one object is a table of one row", async () => {

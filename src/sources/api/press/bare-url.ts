@@ -1,13 +1,22 @@
 import { unescape as unescapeUrl } from "node:querystring";
-import { type Outcome, ok } from "../../../contract/outcome.ts";
+import { mapOk, type Outcome, ok } from "../../../contract/outcome.ts";
 import { plainTableName, snakeCase } from "../../../mirror/names.ts";
-import type { ApiOperation, Connector } from "../connector.ts";
+import { valueAt } from "../../remote/path.ts";
+import type { ApiOperation, Connector, Resource } from "../connector.ts";
+import { contentNames } from "../http/envelope.ts";
+import { isRow } from "../http/json.ts";
+import { isEntity } from "../http/refusal.ts";
 import { documentOf } from "./har/document.ts";
 import { compileOpenApi } from "./openapi/compile.ts";
+import { pathOf } from "./openapi/reply.ts";
 
 /** What a URL gave: JSON, or the media type of a file that is taken whole. */
 export type UrlData = { reply: unknown; linked: boolean } | { mediaType: string };
 
+type Listed = { operation: ApiOperation; guess?: Resource };
+
+const MOST_LISTS = 50;
+const ENVELOPE_DEPTH = 3;
 const EXTENSION = /\.(json|jsonl|ndjson|geojson|csv|tsv|tab|txt|php|aspx?)$/i;
 
 export function tableOfUrl({ pathname }: URL): string {
@@ -15,7 +24,7 @@ export function tableOfUrl({ pathname }: URL): string {
   return plainTableName(unescapeUrl(last).replace(EXTENSION, ""));
 }
 
-/** One operation that lists what the URL gives, and its table. The URL must hold no secret by now. */
+/** An operation and a table for each list that the URL gives. The URL must hold no secret by now. */
 export async function compileUrl(url: URL, data: UrlData, baseUrl = url.origin): Promise<Outcome<Connector>> {
   const base = new URL(baseUrl).pathname.replace(/\/$/, "");
   const path = url.pathname.slice(url.pathname.startsWith(`${base}/`) ? base.length : 0);
@@ -29,28 +38,75 @@ export async function compileUrl(url: URL, data: UrlData, baseUrl = url.origin):
     summary: `List ${table.replaceAll("_", " ")}`,
     table,
   } as const;
-  let operation: ApiOperation;
-  let guess: Connector["resources"][number] | undefined;
+  const connector = (tables: Listed[]): Outcome<Connector> =>
+    ok({
+      from: "url",
+      title: url.host + url.pathname,
+      baseUrl: url.origin,
+      auth: [],
+      operations: tables.map(({ operation }) => operation),
+      resources: tables.map(({ operation, guess }) => {
+        const key = guess?.key ?? operation.reply.key ?? [];
+        return {
+          table: operation.table ?? table,
+          list: operation.name,
+          key,
+          args: {},
+          usual: true,
+          formats: guess?.formats,
+        };
+      }),
+    });
   if ("mediaType" in data) {
     const reply = { shape: "list", mediaType: data.mediaType, columns: [] } satisfies ApiOperation["reply"];
-    operation = { ...identity, path: path + url.search, parameters: [], reply, paging: { type: "none" } };
-  } else {
-    const sample = { ...data, method: "GET", path: `/${table}`, query: url.searchParams };
-    const compiled = await compileOpenApi(documentOf(url.host, url.origin, [sample], () => true));
-    if (!compiled.ok) return compiled;
-    guess = compiled.value.resources[0];
-    operation = asTyped({ ...(compiled.value.operations[0] as ApiOperation), ...identity, path }, url);
+    return connector([
+      { operation: { ...identity, path: path + url.search, parameters: [], reply, paging: { type: "none" } } },
+    ]);
   }
-  const key = guess?.key ?? operation.reply.key ?? [];
-  const resources = [{ table, list: operation.name, key, args: {}, usual: true, formats: guess?.formats }];
-  return ok({
-    from: "url",
-    title: url.host + url.pathname,
-    baseUrl: url.origin,
-    auth: [],
-    operations: [operation],
-    resources,
-  });
+
+  const { linked } = data;
+  async function listed(reply: unknown): Promise<Outcome<Listed>> {
+    const sample = { reply, linked, method: "GET", path: `/${table}`, query: url.searchParams };
+    const compiled = await compileOpenApi(documentOf(url.host, url.origin, [sample], () => true));
+    return mapOk(compiled, ({ operations, resources }) => ({
+      operation: asTyped({ ...(operations[0] as ApiOperation), ...identity, path }, url),
+      guess: resources[0],
+    }));
+  }
+  const whole = await listed(data.reply);
+  if (!whole.ok) return whole;
+  const lists = whole.value.operation.reply.shape === "list" ? [] : recordLists(data.reply);
+  if (lists.length === 0 || lists.length > MOST_LISTS) return connector([whole.value]);
+
+  // The person named it as data, so its records are the rows, as they would be in a file.
+  const tables: Listed[] = [];
+  for (const at of lists) {
+    const part = await listed(valueAt(data.reply, at));
+    if (!part.ok) return part;
+    const { operation, guess } = part.value;
+    const own = plainTableName(at.join("_"));
+    if (tables.some((it) => it.operation.table === own)) return connector([whole.value]);
+    const names = lists.length > 1 && {
+      id: `${identity.id}#${own}`,
+      name: `${identity.name}_${own}`,
+      summary: `List ${at.join(" ")}`,
+      table: own,
+    };
+    tables.push({ operation: { ...operation, ...names, reply: { ...operation.reply, rowsAt: pathOf(at) } }, guess });
+  }
+  return connector(tables);
+}
+
+/** The paths to an envelope's lists of objects, or to its one list while that is empty. A thing with an id has none. */
+function recordLists(reply: unknown): string[][] {
+  const listsIn = (value: unknown, at: string[]): string[][] => {
+    if (Array.isArray(value)) return [at];
+    if (!isRow(value) || isEntity(value) || at.length >= ENVELOPE_DEPTH) return [];
+    return contentNames(value).flatMap((name) => listsIn(value[name], [...at, name]));
+  };
+  const lists = listsIn(reply, []);
+  const firstOf = (at: string[]): unknown => valueAt(reply, [...at, "0"]);
+  return lists.filter((at) => isRow(firstOf(at)) || (lists.length === 1 && firstOf(at) === undefined));
 }
 
 /** The URL's own query is sent unless the caller says otherwise, but the table starts at the first page. */

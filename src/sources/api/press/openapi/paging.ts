@@ -1,4 +1,5 @@
 import type { Paging, Path } from "../../../../contract/profile.ts";
+import { CURSOR, cursorAmong, isCursorHeader, LAST_ID } from "../../http/paging-words.ts";
 import type { Answer, Signal } from "./reply.ts";
 import type { Input } from "./request.ts";
 import { is, remembered } from "./shapes.ts";
@@ -6,15 +7,10 @@ import { bare, byName } from "./words.ts";
 
 const SIZE =
   /^(perpage|page(size|limit|len|length)|limit|max(results?|items|records|count|pagesize|entries|rows)|(items|results|records|hits)perpage|top|take|first|size|count|rows|max|num|length)$/;
-const CURSOR =
-  /^((next|start|after|page|paging|pagination)?cursor|(next)?(page|paging|pagination|continuation|continue|skip|start)token|nexttoken|(next|page)?marker|continuation|continue|(page)?after|next|nextpage|bookmark|scrollid|pagekey|startkey)$/;
-const NEXT_CURSOR =
-  /next(page)?(token|cursor|marker|key|offset|id)$|(continuation|pagination)token$|(endcursor|cursors?(after|next)|nextafter|scrollid|bookmark)$/;
 const NEXT_URL = /next(page|records|results)?(link|url|uri|href)$|(links?|paging|pagination|pages|urls)next(page)?$/;
-const LAST_ID = /^(startingafter|startafter|afterid|sinceid|fromid|lastid|idafter)$/;
 const OFFSET =
   /^((page|start|result)?offset|skip(records|count)?|pagestart|start(at|index|row|position|record)|firstresult)$/;
-const PAGE = /^(page(number|num|no|nr|index)?|currentpage|p)$/;
+const PAGE = /^(page(number|num|no|nr|index)?|currentpage|pg?)$/;
 const MORE =
   /(^|[a-z])(hasmore|hasnext)(pages?|results|items)?$|^(more|moreresults|istruncated|moreitemsincollection)$/;
 const TOTAL = /^(odatacount|total(count|results|records|items|size|entries|elements|hits|rows)?|numfound)$/;
@@ -67,13 +63,11 @@ export function pagingOf(
     controls.find(({ word, shape }) => CURSOR.test(word) && !isTime(shape.format) && !is(shape, "boolean")) ??
     [position, page].find(isToken);
   if (cursor) {
-    const at =
-      signal(NEXT_CURSOR) ??
-      texts.find(({ inFull }) => inFull.endsWith(`next${cursor.word}`) && !nextIsUrl) ??
-      texts.find(({ word }) => word === cursor.word && word !== "page" && !(word === "next" && nextIsUrl)) ??
-      (nextIsUrl || signal(NEXT_URL) ? undefined : next);
+    const isLink = (it: Signal): boolean =>
+      it === next && !!(nextIsUrl || (signal(NEXT_URL) && it.word !== cursor.word));
+    const at = cursorAmong(signals, cursor.word, (it) => texts.includes(it) && !isLink(it));
     if (at) return { type: "cursor", param: cursor.name, at: at.path, ...base };
-    const header = answer.headers.find((name) => NEXT_CURSOR.test(bare(name)) || bare(name).endsWith(cursor.word));
+    const header = answer.headers.find((name) => isCursorHeader(bare(name), cursor.word));
     if (header) return { type: "cursor", param: cursor.name, header, ...base };
   }
 
@@ -83,7 +77,9 @@ export function pagingOf(
   if (answer.headers.some((name) => bare(name) === "link") || /link header/i.test(cursor?.description ?? "")) {
     return { type: "link", ...base };
   }
-  if (position && position !== cursor) return { type: "offset", param: position.name, ...base };
+  if (position && position !== cursor) {
+    return { type: "offset", param: position.name, ...(position.shape.minimum === 1 && { first: 1 }), ...base };
+  }
   if (page && page !== cursor) return { type: "page", param: page.name, ...firstPage(page), ...base };
 
   const after = control(LAST_ID) ?? controls.find(isAfterId);
@@ -124,6 +120,6 @@ function firstPage({ shape, description }: Input): { first?: number } {
     description,
   );
   // A default of 0 may only mean "not given", so page 0 is left for the walk to find out.
-  const isOne = said ? /1|one/i.test(said[0]) : Number(shape.default ?? shape.minimum) === 1;
+  const isOne = said ? /1|one/i.test(said[0]) : shape.minimum !== 0 && Number(shape.default ?? shape.minimum) === 1;
   return isOne ? { first: 1 } : said ? { first: 0 } : {};
 }
