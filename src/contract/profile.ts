@@ -114,9 +114,11 @@ export const TableProfile = z
     /** Sent with every request of a sync. */
     args: Values,
     /** The list is walked once for each row of the parent, and inherits the arguments of the parent's own walk. */
-    parent: z.strictObject({ table: z.string(), params: FromRow }).nullable(),
-    /** The operation that gives a listed row in full. */
-    detail: z.strictObject({ operation: z.string(), params: FromRow, args: Values.optional() }).nullable(),
+    parent: z.strictObject({ table: z.string(), params: FromRow, otherwise: FromRow.optional() }).nullable(),
+    /** The operation that gives a listed row in full. With `ifThin`, a sync asks it only about rows that are mere ids. */
+    detail: z
+      .strictObject({ operation: z.string(), params: FromRow, args: Values.optional(), ifThin: z.boolean().optional() })
+      .nullable(),
     /** More columns, each taken from inside the row. */
     fields: z.record(z.string(), Path),
     /** By column: a unit such as `minor:@currency` or `epoch_seconds`, or the type `date` or `datetime`. */

@@ -55,7 +55,7 @@ export type TableRecord = {
   scope?: Record<string, unknown>;
   problem?: Problem;
   /** On a table that is synced page by page: a digest of what was asked for, and the run that is yet to finish. */
-  paged?: { terms: string; run?: { id: string; at: string } };
+  paged?: { terms: string; link?: string; run?: { id: string; at: string } };
   /** Absent once rows have been appended: from then on the table follows no file. */
   origin?: Origin;
   /** The files whose rows an appended table holds. */

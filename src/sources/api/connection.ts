@@ -11,6 +11,7 @@ import type { Api } from "./http/fetch-page.ts";
 import { type Readable, readLive } from "./http/live-read.ts";
 import { probe, witnessOf } from "./http/probe.ts";
 import { tableOf } from "./http/tables.ts";
+import { whenThin, wholeList } from "./whole-list.ts";
 
 const NO_AUTH: AuthScheme = { type: "none" };
 
@@ -31,7 +32,9 @@ export function openConnection(host: Host, connector: Connector, profile: Profil
   const resourceOf = resourceFinder(connector.resources);
   function readableOf(operation: ApiOperation, resource = resourceOf(operation)): Readable {
     const full =
-      resource?.list === operation.name && resource.detail ? byName.get(resource.detail.operation) : undefined;
+      resource?.list === operation.name && resource.detail && !resource.detail.ifThin
+        ? byName.get(resource.detail.operation)
+        : undefined;
     const { columns } = operation.reply;
     return {
       operation,
@@ -48,7 +51,10 @@ export function openConnection(host: Host, connector: Connector, profile: Profil
     operations: connector.operations.map((operation) => describe(readableOf(operation))),
     tables: connector.resources.flatMap((resource) => {
       const list = byName.get(resource.list);
-      return list ? tableOf(api, resource, readableOf(list, resource)) : [];
+      if (!list) return [];
+      const readable = readableOf(list, resource);
+      const detail = readable.detail ?? whenThin(detailOf(api, resource, byName.get(resource.detail?.operation ?? "")));
+      return wholeList(tableOf(api, resource, { ...readable, detail }), list);
     }),
     async read(name, args, options) {
       const operation = byName.get(name);

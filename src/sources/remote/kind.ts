@@ -122,10 +122,16 @@ export type PagedTable = TableBase & {
   args: Args;
   /** The other arguments that the list requires. A parent or the profile's scope supplies them. */
   parameters: string[];
-  /** Each row of the parent gives these arguments, beside those that its own walk had. */
-  parent?: { table: string; params: Record<string, Path> };
+  /** Each row of the parent gives these arguments, beside those that its own walk had. `otherwise` is a second guess. */
+  parent?: { table: string; params: Record<string, Path>; otherwise?: Record<string, Path> };
   /** A walk can be asked for only what changed. */
   incremental: boolean;
+  /** It is `incremental` only if its rows turn out to have this field. */
+  stamp?: string;
+  /** Each page goes on from a row, and not from a position, so a deletion cannot move another row past the walk. */
+  steady?: boolean;
+  /** What is known in advance to be missing from it. */
+  warnings?: Warning[];
   maxRows?: number;
   /** Ends after the last page, or with one failure. It may ask for the next page while the last is being stored. */
   walk(request: WalkRequest, signal: AbortSignal): AsyncIterable<Outcome<Page>>;

@@ -42,6 +42,8 @@ export type Clues = {
   lists?: boolean;
   /** It answers 201 Created. */
   creates?: boolean;
+  /** Its address also takes PUT, PATCH or DELETE, and so names a thing. */
+  editable?: boolean;
 };
 
 /** What an HTTP operation does, by its meaning. When in doubt, it is a write. */
@@ -100,7 +102,19 @@ function actionOf(path: string): Pick<Said, "action" | "procedure"> {
 
 const withoutBatch = (words: Words): Words => (words[0] === "batch" || words[0] === "bulk" ? words.slice(1) : words);
 
-function getChanges({ action, procedure, name, summary }: Said, { lists, operationId = "" }: Clues): boolean {
+/** Making a picture or a number on request changes nothing. */
+const HARMLESS = /^(generate|make|request)$/;
+const RUN_TOGETHER = /^(rm|(delete|remove|create|update)(?![dr]|s$)|send(?!er|ing|grid))[a-z]{3,}$/;
+
+const isOrder = ([verb = "", ...rest]: Words): boolean =>
+  (mayChange(verb) && !HARMLESS.test(verb)) ||
+  RUN_TOGETHER.test(verb) ||
+  (/^(do|rm|del)$/.test(verb) && rest.length > 0);
+
+function getChanges(
+  { action, procedure, name, summary }: Said,
+  { path, lists, editable, operationId = "" }: Clues,
+): boolean {
   const [verb = "", last = ""] = [action[0], action.at(-1)];
   if (tells(verb)) return action.some((word, at) => changes(word) && /^(or|and)$/.test(action[at - 1] ?? ""));
   if (action.length === 1 && DESTROYS.has(verb)) return true;
@@ -110,9 +124,17 @@ function getChanges({ action, procedure, name, summary }: Said, { lists, operati
   if (changes(last) || (changes(verb) && (!isPlural(last) || mayChange(summary) || DESTROYS.has(verb)))) return true;
   if (lists) return false;
   if (DESTROYS.has(summary) || DESTROYS.has(name[0] ?? "")) return true;
-  // Anything weaker has to be said twice. Making a picture or a number on request changes nothing.
+  // A path that ends in an order is obeyed, unless something says that the word is a noun here.
+  const isNoun =
+    editable ||
+    tells(name.find(isVerb) ?? "") ||
+    /^get/i.test(ownName(operationId)) ||
+    isPlural(last) ||
+    (tells(last) && last !== "read");
+  if (!isNoun && !/\}\/?$/.test(path) && isOrder(action)) return true;
+  // Anything weaker has to be said twice.
   const named = /^get/i.test(operationId) ? "" : (name.find(isVerb) ?? "");
-  const signs = [isPlural(last) ? "" : verb, named, summary].filter((word) => !/^(generate|make|request)$/.test(word));
+  const signs = [isPlural(last) ? "" : verb, named, summary].filter((word) => !HARMLESS.test(word));
   return signs.filter(mayChange).length > 1;
 }
 

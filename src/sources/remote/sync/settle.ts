@@ -1,5 +1,6 @@
 import type { Problem } from "../../../contract/problem.ts";
 import type { Counts } from "../../../mirror/keyed/keyed-table.ts";
+import type { PagedTable } from "../kind.ts";
 import type { Trip, WalkState } from "./walk-state.ts";
 
 /** How a pass begins. With nothing set, it is whole and starts at the first page. */
@@ -15,8 +16,10 @@ export type Ended = { trip: Trip; capped: boolean; unconfirmed?: boolean; waterm
 export type Verdict = { state: Partial<WalkState>; sweep?: number; next?: Start };
 
 /** What a pass has shown: whether the walk is complete, which rows are gone, and how far the watermark may move. */
-export function settle(before: WalkState, ended: Ended, counts: Counts, hasKey: boolean): Verdict {
+export function settle(before: WalkState, ended: Ended, countAt: (pass: number) => Counts, table: PagedTable): Verdict {
   const { trip } = ended;
+  const counts = countAt(before.pass);
+  const hasKey = table.key.length > 0;
   const byContent = counts.byContent > 0;
   const incomplete = (gap: WalkState["gap"]): Verdict => ({
     state: { asOf: trip.began, complete: false, gap, byContent, wholeAt: undefined },
@@ -42,9 +45,14 @@ export function settle(before: WalkState, ended: Ended, counts: Counts, hasKey: 
   if (ended.unconfirmed && counts.unseen > 0) return incomplete({ type: "unconfirmed", unseen: counts.unseen });
 
   // Rows move between pages while a list is read. What comes of that does not happen twice in the same way.
-  const isOdd =
-    (isDoubtful && !before.gap) || (trip.unsteady && counts.unseen > 0) || (byContent && hasKey && !before.byContent);
+  // Where pages go by position and nothing is counted, it leaves no sign, and a missed row looks like a deleted one.
+  const isBlind = !table.steady && lastTotal === undefined && trip.pages > 1 && !byContent;
+  const mayHaveMissed = isBlind ? trip.resumed || counts.unseen > 0 : trip.unsteady && counts.unseen > 0;
+  const isOdd = (isDoubtful && !before.gap) || mayHaveMissed || (byContent && hasKey && !before.byContent);
   if (isOdd && trip.pages > 1 && !trip.second) return { state: {}, next: { second: true } };
+  if (isBlind && !trip.third && counts.unseen > 0 && counts.unseen > countAt(before.pass - 1).unseen) {
+    return { state: {}, next: { second: true, third: true } };
+  }
   if (trip.shrank) return incomplete({ type: "shifted" });
   if (isShort) return incomplete({ type: "short", total, stored: counts.seen });
 
@@ -57,5 +65,5 @@ export function settle(before: WalkState, ended: Ended, counts: Counts, hasKey: 
     // Only once, or a list too long for one sitting would never be read incrementally.
     unsteady: lastTotal !== undefined && trip.unsteady && !before.unsteady,
   };
-  return { state, sweep: trip.second && trip.unsteady ? before.pass - 1 : before.pass };
+  return { state, sweep: trip.second && (trip.unsteady || isBlind) ? before.pass - 1 : before.pass };
 }

@@ -21,12 +21,25 @@ import { type OpenWalk, shapeOf, type Trip, type WalkState } from "./walk-state.
 const RUN_WAITS_MS = 2 * HOUR_MS;
 
 /** Syncs a table walk by walk, and gives what went wrong. Recording that is left to the caller. */
-export function syncPages(job: Job, table: PagedTable, supply: Supply): Promise<Problem | undefined> {
+export async function syncPages(job: Job, table: PagedTable, supply: Supply): Promise<Problem | undefined> {
   const old = readRecord(job.db, table.name);
   // Rows that were taken as a snapshot belong to no walk.
   if (old?.asOf && !old.paged) commitChanges(job.db, [{ type: "drop", name: table.name }]);
-  return new PagedSync(job, table, supply).sync();
+  const { parent } = table;
+  const guesses = [table];
+  if (parent?.otherwise) guesses.push({ ...table, parent: { ...parent, params: parent.otherwise } });
+  if (old?.rows && old.paged?.link === linkOf(guesses.at(-1))) guesses.reverse();
+
+  let problem: Problem | undefined;
+  for (const guess of guesses) {
+    const sync = new PagedSync(job, guess, supply);
+    problem = await sync.sync();
+    if (problem || !sync.foundNoList) break;
+  }
+  return problem;
 }
+
+const linkOf = (table: PagedTable | undefined): string | undefined => table?.parent && digest(table.parent.params);
 
 class PagedSync implements Walking {
   readonly job: Job;
@@ -64,7 +77,7 @@ class PagedSync implements Walking {
     this.#scope = digest([combinations, job.signIns]);
     this.#parentName = parent?.name;
     this.#parent = parent && readRecord(job.db, parent.name);
-    this.#tally = new Tally(job.now().toISOString());
+    this.#tally = new Tally(job.now().toISOString(), table);
   }
 
   async sync(): Promise<Problem | undefined> {
@@ -86,6 +99,10 @@ class PagedSync implements Walking {
     return stop ?? this.#conclude();
   }
 
+  get foundNoList(): boolean {
+    return this.#tally.foundNoList;
+  }
+
   onPage(record: TableRecord, trip: Trip): void {
     this.#touch(record);
     const ofWalks = this.#parent ? this.#parent.rows : this.#combinations.length;
@@ -102,7 +119,7 @@ class PagedSync implements Walking {
       record.scope = Object.keys(scope).length > 0 ? scope : undefined;
     }
     if (record.asOf === null) Object.assign(record, { asOf: this.#tally.asOf, problem: undefined });
-    record.paged = { terms, run: { id: this.run, at: this.job.now().toISOString() } };
+    record.paged = { terms, link: linkOf(this.table), run: { id: this.run, at: this.job.now().toISOString() } };
     this.#stored = true;
   }
 
@@ -168,7 +185,7 @@ class PagedSync implements Walking {
     await this.#forgetUnwanted(lacksParents || tally.isOutage);
     store.edit((record) => {
       record.primaryKey = store.primaryKey();
-      record.warnings = [...tally.warnings(table), ...this.#warnings(record, lacksParents)];
+      record.warnings = [...(table.warnings ?? []), ...tally.warnings(table), ...this.#warnings(record, lacksParents)];
       record.partial = problem !== undefined || tally.hasGaps || lacksParents || undefined;
       if (!problem) Object.assign(record, { asOf: tally.asOf, problem: undefined });
       // The failed walks get one try to themselves. If they went on failing, the others would never be refreshed.

@@ -26,8 +26,10 @@ export class Tally {
   #failedInARow = 0;
   #failure: { args: Args; problem: Problem } | undefined;
   readonly #gaps = new Map<Gap["type"], { gap: Gap; args: Args; count: number }>();
+  readonly #isGuess: boolean;
 
-  constructor(began: string) {
+  constructor(began: string, table: PagedTable) {
+    this.#isGuess = table.parent?.otherwise !== undefined;
     this.asOf = began;
   }
 
@@ -37,7 +39,12 @@ export class Tally {
 
   /** The source has rows that the walks did not bring. */
   get hasGaps(): boolean {
-    return [...this.#gaps.keys()].some((type) => type !== "absent");
+    return this.foundNoList || [...this.#gaps.keys()].some((type) => type !== "absent");
+  }
+
+  /** No parent had such a list, and the field of theirs that was sent may be the wrong one. */
+  get foundNoList(): boolean {
+    return this.#isGuess && this.#gaps.get("absent")?.count === this.done + this.failed;
   }
 
   addWalk(args: Args, { asOf, gap }: WalkState): void {
@@ -69,7 +76,10 @@ export class Tally {
   warnings(table: PagedTable): Warning[] {
     return [...this.#gaps.values()].map(({ gap, args, count }) => {
       const others = count > 1 ? ` and ${counted(count - 1, "other")}` : "";
-      return describeGap(table, gap, spell(args) && ` for ${spell(args)}${others}`);
+      const where = spell(args) && ` for ${spell(args)}${others}`;
+      if (!this.foundNoList) return describeGap(table, gap, where);
+      const message = `The source has no list of ${table.name}${where}, and gave none at all. Check tables.${table.name}.parent in the profile.`;
+      return { code: "no_list", message };
     });
   }
 }

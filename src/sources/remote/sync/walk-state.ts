@@ -26,8 +26,11 @@ export type Trip = {
   shrank?: boolean;
   /** It was resumed, or met a row twice: rows may have moved past it, though nothing says that they did. */
   unsteady?: boolean;
+  resumed?: boolean;
   /** It repeats a pass that left a doubt. */
   second?: boolean;
+  /** It repeats a second pass that lacked rows of the first. */
+  third?: boolean;
   /** Rows whose detail could not be had. */
   thin: number;
 };

@@ -22,7 +22,7 @@ async function synced(count: number, options = {}) {
 }
 
 test("readers watch rows arrive, and a failed first sync goes on from its last page", async () => {
-  const items = fakeTable("items", { rows: numberedRows(6) });
+  const items = fakeTable("items", { rows: numberedRows(6), steady: true });
   const mirror = testMirror(items);
   const began = mirror.wait(0);
   const seen = [];
@@ -106,7 +106,7 @@ test.each([
   ["the key changes", (items) => void Object.assign(items, { key: ["title"] })],
   ["a column is declared", (items) => void items.columns.push({ name: "subject", type: "text" })],
 ])("the walk is whole when %s", async (_, change) => {
-  const { items, mirror } = await synced(4, { incremental: true });
+  const { items, mirror } = await synced(4, { incremental: true, steady: true });
   items.rows.pop();
   await mirror.sync();
   expect([asked(items), mirror.ids("items")]).toEqual(["0*", [1, 2, 3, 4]]);
@@ -154,6 +154,26 @@ test("nor is one that shifts across a resume, though the source counts nothing",
   items.rows.shift();
   await mirror.sync();
   expect(mirror.ids("items")).toEqual([2, 3, 4, 5, 6]);
+});
+
+test("a first sync that resumes by position, with nothing counted, gets the rows that moved past it", async () => {
+  const { items, mirror } = await synced(6, { before: failAt(4) });
+  items.before = undefined;
+  items.rows.shift();
+  await mirror.sync();
+  expect([mirror.ids("items"), mirror.record("items").partial]).toEqual([[2, 3, 4, 5, 6], undefined]);
+});
+
+test.each([
+  [1, [2, 3, 4, 5, 6, 7, 8]],
+  [2, [3, 4, 5, 6, 7, 8]],
+])("with nothing counted, deletions during %i passes sweep no live row", async (passes, ids) => {
+  const { items, mirror } = await synced(8);
+  items.before = ({ offset }) => void (offset === 2 && items.rows.length > 8 - passes && items.rows.shift());
+  await mirror.sync();
+  expect(mirror.ids("items")).toEqual(expect.arrayContaining(ids));
+  await mirror.sync();
+  expect(mirror.ids("items")).toEqual(ids);
 });
 
 test("a row that a resumed first sync missed, while the count stayed the same, comes with the next", async () => {

@@ -21,10 +21,11 @@ const DAY_MS = 24 * HOUR_MS;
 export async function syncWalk(context: Walking, walk: OpenWalk): Promise<Outcome<void>> {
   const { job, table, store } = context;
   const { trip, wholeAt, watermark } = walk.state;
-  const since = table.incremental && !job.full && isWithin(job, wholeAt, DAY_MS) ? watermark : undefined;
+  const isStamped = table.stamp === undefined || store.record.columns.some(({ key }) => key === table.stamp);
+  const since = table.incremental && isStamped && !job.full && isWithin(job, wholeAt, DAY_MS) ? watermark : undefined;
   const paused = !job.full && trip?.resume !== undefined && isWithin(job, trip.at, DAY_MS) ? trip : undefined;
 
-  let pass = await runPass(context, walk, paused ? { ...paused, unsteady: true } : { since });
+  let pass = await runPass(context, walk, paused ? { ...paused, unsteady: true, resumed: true } : { since });
   // The source may no longer know the cursor. It is given up only once a first page has come in its place.
   if (paused && !pass.ok && !stopsSync(pass.problem) && walk.state.trip === paused) {
     pass = await runPass(context, walk, { since });
@@ -100,7 +101,7 @@ async function runPass(context: Walking, walk: OpenWalk, start: Start): Promise<
 }
 
 function conclude({ table, store, walks, run }: Walking, walk: OpenWalk, ended: Ended): Start | undefined {
-  const { state, sweep, next } = settle(walk.state, ended, store.count(walk, walk.state.pass), table.key.length > 0);
+  const { state, sweep, next } = settle(walk.state, ended, (pass) => store.count(walk, pass), table);
   if (sweep !== undefined) store.sweep(walk, sweep);
   // A resumed run may skip only a walk that has nothing left to do.
   walk.state = { ...walk.state, ...state, trip: undefined, run: next || ended.trip.thin > 0 ? undefined : run };

@@ -14,6 +14,7 @@ import type { Incremental } from "../../../../contract/profile.ts";
 import type { Args } from "../../../../contract/read.ts";
 import type { Column } from "../../../../contract/source.ts";
 import { snakeCase } from "../../../../mirror/names.ts";
+import { everyState, STATE } from "../openapi/widening.ts";
 import { plainText } from "../openapi/words.ts";
 import { scalarType } from "./selection.ts";
 
@@ -115,11 +116,13 @@ const HIDDEN = /^(include|with|show)_(archived|closed|completed|disabled|inactiv
 /** What makes a list show the rows that it hides by default. */
 export function wideningOf(args: readonly GraphQLArgument[]): Args {
   const wide: Args = {};
-  for (const { name, type } of args) {
+  for (const { name, type, defaultValue } of args) {
     const plain = getNullableType(type);
     if (String(plain) === "Boolean" && HIDDEN.test(snakeCase(name))) wide[name] = true;
-    const all = isEnumType(plain) && plain.getValues().find((value) => /^(all|any)$/i.test(value.name));
-    if (all && /^(state|status)$/.test(name)) wide[name] = all.name;
+    const named = getNamedType(type);
+    const offered = isEnumType(named) ? named.getValues().map((value) => value.name) : [];
+    const every = STATE.test(name) ? everyState(offered, defaultValue, isListType(plain)) : undefined;
+    if (every !== undefined) wide[name] = every;
   }
   return wide;
 }

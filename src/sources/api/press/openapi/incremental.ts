@@ -20,15 +20,20 @@ export function incrementalOf(controls: Input[], row: Shape, signals: Signal[]):
 
   const candidates = controls.filter(({ word, shape, description }) => {
     if (!isScalar(shape) || is(shape, "boolean") || shape.enum) return false;
-    if (UPDATED_SINCE.test(word)) return true;
+    if (UPDATED_SINCE.test(word) || (word === "since" && shape.format === "date-time" && !description)) return true;
     // A bare `updated` that can also mean "before" takes an operator, without which it means "on that day".
     const mayBe = /^(since|after)$/.test(word) || (UPDATED_FIELD.test(word) && !/\bbefore\b/i.test(description));
     return mayBe && SAYS_CHANGED.test(description);
   });
   // A bound that includes its own moment cannot miss a row that changed in the same second.
-  const since = candidates.find(({ word }) => /gt?e$/.test(word)) ?? candidates[0];
+  const since =
+    candidates.find(({ word }) => /gt?e$/.test(word)) ??
+    candidates.find(({ word }) => word !== "since") ??
+    candidates[0];
   if (!since) return undefined;
-  const field = [...scalarsOf(row.fields())].find(([word]) => UPDATED_FIELD.test(word))?.[1];
+  // Where nothing is said of it or of the rows, a sync uses it only once the rows have shown this field.
+  const hoped = since.word === "since" && !since.description && row.fields().size === 0 ? "updated_at" : undefined;
+  const field = [...scalarsOf(row.fields())].find(([word]) => UPDATED_FIELD.test(word))?.[1] ?? hoped;
   // A shared `since` says "updated" even of rows that never are, where it goes by a date that their author chose.
   if (!field && row.fields().size > 0 && !UPDATED_SINCE.test(since.word)) return undefined;
   return { type: "since", param: since.name, format: formatOf(since), ...(field && { field }) };

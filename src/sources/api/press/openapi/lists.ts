@@ -16,7 +16,7 @@ export type List = Draft & {
   mine: boolean;
   /** It is no everyday data: it is deprecated, a search, for administrators, or the whole site's. */
   aside: boolean;
-  parent?: { list: List; params: Map<string, Path> };
+  parent?: { list: List; params: Map<string, Path>; otherwise?: Map<string, Path> };
   /** The routes of one of its rows. */
   itemRoutes: Set<string>;
 };

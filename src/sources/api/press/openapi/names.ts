@@ -6,8 +6,11 @@ import { byName } from "./words.ts";
 
 const plainName = byName(plainTableName);
 
-/** A table's read handle is its name, so operations and tables draw on the same names. A table's plain name wins. */
-export function nameAll(drafts: Draft[], lists: List[]): Map<List, string> {
+/**
+ * A table's read handle is its name, so operations and tables draw on the same names. A table's plain name wins, but
+ * the `unsure` ones take what is left.
+ */
+export function nameAll(drafts: Draft[], lists: List[], unsure: List[]): Map<List, string> {
   const wanted = drafts.map(
     ({ node, operation }) => snakeCase(textOf(node.operationId)) || snakeCase(`${operation.method} ${operation.path}`),
   );
@@ -35,5 +38,11 @@ export function nameAll(drafts: Draft[], lists: List[]): Map<List, string> {
     operation.name = taken.has(own) ? longer() : own;
     taken.add(operation.name);
   });
+  for (const list of unsure) {
+    const name = nameTable(list.names, isSpoken);
+    taken.add(name);
+    tables.set(list, name);
+    list.operation.table = name;
+  }
   return tables;
 }

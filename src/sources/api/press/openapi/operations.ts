@@ -22,11 +22,14 @@ export type Draft = Pick<Request, "inputs" | "credentials"> & {
   route: string;
   /** It reads a list, or seems to. */
   lists: boolean;
+  /** Only its reply will show whether it does, so it is offered as a table but not mirrored unasked. */
+  unsure: boolean;
 };
 
 const METHODS = /^(get|put|post|delete|patch|head|options)$/i;
 const GIVES_MANY = /^(list|search|query)$/i;
 const GIVES_ONE = /^(get|info|show)$/;
+const ONE_THING = /(^|\/)(|\{\}|me|self|user|whoami|health\w*|ping|status|version)$/i;
 const SUMMARY = 140;
 const DESCRIPTION = 240;
 
@@ -60,8 +63,25 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
     const { reply } = answer;
 
     const creates = "201" in responses && !("200" in responses);
-    const effect = effectOf({ method, path: key, operationId, summary, lists: reply.shape === "list", creates });
-    const seemsList = reply.shape === "unknown" && subject.many && isJson(reply.mediaType ?? "*/*");
+    const editable = "put" in item || "patch" in item || "delete" in item;
+    const effect = effectOf({
+      method,
+      path: key,
+      operationId,
+      summary,
+      lists: reply.shape === "list",
+      creates,
+      editable,
+    });
+    const untold = reply.shape === "unknown" && isJson(reply.mediaType ?? "*/*");
+    const unsure =
+      untold &&
+      !subject.many &&
+      !subject.one &&
+      method === "GET" &&
+      !inputs.some(({ needed }) => needed) &&
+      !ONE_THING.test(route);
+    const seemsList = (untold && subject.many) || unsure;
     const tags = textsOf(node.tags);
     const operation: ApiOperation = {
       id: `${method} ${key}`,
@@ -89,6 +109,7 @@ export function draftOperations(document: Document, keys: ReadonlySet<string>): 
       answer,
       segments,
       lists,
+      unsure,
     };
   }
 

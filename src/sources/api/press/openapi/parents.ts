@@ -63,7 +63,9 @@ function link(list: List, parent: List): boolean {
   const { own, item, nouns } = placeOf(list);
   const params = argumentsFrom(parent, list, list.needs, own, nouns);
   if (!params) return false;
-  list.parent = { list: parent, params };
+  const other = argumentsFrom(parent, list, list.needs, own, nouns, true);
+  const differs = [...params].some(([name, path]) => String(other?.get(name)) !== String(path));
+  list.parent = { list: parent, params, otherwise: differs ? other : undefined };
   if (item) parent.itemRoutes.add(item);
   return true;
 }

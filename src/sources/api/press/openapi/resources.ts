@@ -15,13 +15,15 @@ const THIN_FIELDS = 5;
 
 /** Finds the tables, and gives every operation its name and its table. */
 export function resourcesOf(drafts: Draft[]): Resource[] {
-  const found = listsOf(drafts);
+  const all = listsOf(drafts);
+  const found = all.filter(({ unsure }) => !unsure);
   linkParents(found);
   const ranked = rankLists(found, drafts);
   const usual = chooseUsual(ranked, drafts.length);
   const lists = [...usual, ...ranked.filter((list) => !usual.has(list))];
+  const unsure = all.filter((list) => list.unsure);
 
-  const tables = nameAll(drafts, lists);
+  const tables = nameAll(drafts, lists, unsure);
   const tableOf = (list: List): string => tables.get(list) as string;
   const listOf = owners(lists, usual);
   for (const draft of drafts) {
@@ -30,16 +32,19 @@ export function resourcesOf(drafts: Draft[]): Resource[] {
   }
   const getters = new Map(drafts.filter(readsOne).map((draft) => [draft.route, draft]));
 
-  return lists.map((list) => {
+  return [...lists, ...unsure].map((list) => {
     const { operation, answer, parent } = list;
+    // With no schema, the rows must show what they are. A sync finds out if `id` does not tell them apart.
+    const unknown = answer.reply.shape === "unknown";
     const resource: Resource = {
       table: tableOf(list),
       list: operation.name,
-      key: answer.reply.key ?? [],
+      key: answer.reply.key ?? (unknown ? ["id"] : []),
       args: widening(list.inputs),
       usual: usual.has(list),
     };
     if (parent) resource.parent = { table: tableOf(parent.list), params: Object.fromEntries(parent.params) };
+    if (resource.parent && parent?.otherwise) resource.parent.otherwise = Object.fromEntries(parent.otherwise);
     if (operation.incremental?.type === "token") resource.deleted = deletedMark(answer.row);
 
     const getter = [...list.itemRoutes].map((route) => getters.get(route)).find(Boolean);
@@ -47,10 +52,13 @@ export function resourcesOf(drafts: Draft[]): Resource[] {
     if (!getter || (!thin && answer.reply.key)) return resource;
     const needs = getter.inputs.filter(({ needed }) => needed);
     const params = argumentsFrom(list, getter, needs, needs.filter((need) => need.in === "path").slice(-1), list.nouns);
-    if (params && thin) resource.detail = { operation: getter.operation.name, params: Object.fromEntries(params) };
+    if (params && (thin || unknown)) {
+      resource.detail = { operation: getter.operation.name, params: Object.fromEntries(params) };
+      if (unknown) resource.detail.ifThin = true;
+    }
     // The fields by which one row is fetched identify it.
     const fields = [...(params?.values() ?? [])].filter((field) => typeof field === "string");
-    if (!answer.reply.key && !fields.some((field) => field.includes("."))) resource.key = fields;
+    if (!answer.reply.key && !unknown && !fields.some((field) => field.includes("."))) resource.key = fields;
     return resource;
   });
 }

@@ -5,21 +5,45 @@ import { is } from "./shapes.ts";
 const SAYS_ALL = /["'`]all["'`]|(,|\band|\bor|:) all\b(?! \w)/i;
 /** Not deleted rows, nor spam: a person who asks about their data does not mean those. */
 const WIDENS = /^(all|(include|show|with)(archived|inactive|closed|completed|disabled|hidden|resolved|expired))$/;
+const UNWANTED = /^(deleted|trash(ed)?|spam)$|unspecified$/i;
+export const STATE = /^(states?|status(es)?)(filter)?$/i;
 
 /** The arguments that make a list give all its rows, where it would otherwise give only the open or active ones. */
 export function widening(inputs: Input[]): Args {
   const wider = inputs.flatMap((input) => {
     const value = input.in === "query" ? widest(input) : undefined;
-    return value === undefined || value === input.shape.default ? [] : [[input.name, value]];
+    return value === undefined ? [] : [[input.name, value]];
   });
   return Object.fromEntries(wider);
 }
 
 function widest({ word, shape, description }: Input): unknown {
-  if (WIDENS.test(word)) return is(shape, "boolean") ? true : undefined;
-  if (!/^(state|status)(filter)?$/.test(word)) return undefined;
+  if (WIDENS.test(word)) return is(shape, "boolean") && shape.default !== true ? true : undefined;
+  if (!STATE.test(word)) return undefined;
   const values = is(shape, "array") ? shape.items().enum : shape.enum;
   const offered = values ?? (SAYS_ALL.test(description) ? ["all"] : []);
-  const all = offered.find((value) => typeof value === "string" && /^(all|any)$/i.test(value));
-  return all !== undefined && is(shape, "array") ? [all] : all;
+  return everyState(
+    offered,
+    is(shape, "array") ? (shape.default ?? shape.items().default) : shape.default,
+    is(shape, "array"),
+  );
 }
+
+/**
+ * What to send to a filter by state that offers these values: the one that means all, or else each of them, if its
+ * default hides some. With none on offer it is the default itself, so that the table's scope shows it.
+ */
+export function everyState(offered: readonly unknown[], usual: unknown, takesList: boolean): unknown {
+  const given = [usual ?? []].flat().filter((value) => value !== "");
+  if (given.some(isAll)) return undefined;
+  const all = offered.find(isAll);
+  if (all !== undefined) return takesList ? [all] : all;
+  if (given.length === 0) return undefined;
+  if (offered.length === 0) return usual;
+  const wanted = offered.filter(
+    (value) => value !== null && (given.some((each) => each === value) || !UNWANTED.test(String(value))),
+  );
+  return wanted.length > given.length ? wanted : undefined;
+}
+
+const isAll = (value: unknown): boolean => typeof value === "string" && /^(all|any|both)$/i.test(value);
