@@ -72,6 +72,8 @@ export const Approval = z.object({
   /** What the source replied, or the row that was read back. */
   after: Args.nullable().optional(),
   proof: Proof.optional(),
+  /** The source said yes, but a read still shows the old value. */
+  contradicted: z.boolean().optional(),
   /** In a sentence: what was seen, or why nothing could be. */
   note: z.string().optional(),
   /** Why it failed, or why its outcome is unknown. */

@@ -257,7 +257,7 @@ test("a request that cannot work is refused with its cause", async () => {
   const { sources, write, workspace, folder } = testSources();
   const path = write("t.csv", "n\n1");
   const cases = [
-    [{ path: "https://example.test/a.csv" }, "A URL cannot"],
+    [{ path: "ftp://example.test/a.csv" }, "No kind of source reads"],
     [{ path: join(folder, "none.csv") }, "does not exist"],
     [{ path: write("old.xls", "x") }, ".xls is not a format"],
     [{ path: workspace.home }, "own records"],

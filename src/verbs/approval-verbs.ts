@@ -105,7 +105,7 @@ export const approvalVerbs: Verbs<Names> = {
   },
 
   "approvals.show": {
-    summary: "Show one approval, and look again for an effect that is not verified",
+    summary: "List the approvals; or show one, and look again for an effect that is not verified",
     object: "approval",
     action: "describe",
     grant: "stage",

@@ -55,6 +55,8 @@ function sameScalar(sent: unknown, held: unknown): boolean {
   const [a, b] = [String(sent), String(held)];
   if (a === b) return true;
   if (MOMENT.test(a) && MOMENT.test(b)) return momentOf(a) === momentOf(b);
+  // Two whole numbers beyond 2^53 can differ and yet be one float.
+  if ([a, b].some((text) => /^-?\d{17,}$/.test(text))) return false;
   // "007" and "7" are different texts, but a number or a truth value may come back in either spelling.
   const bothText = typeof sent === "string" && typeof held === "string";
   return !bothText && a.trim() !== "" && b.trim() !== "" && Number(sent) === Number(held);

@@ -3,10 +3,12 @@ import { PERSON, SYSTEM } from "../../contract/authority.ts";
 import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
 import type { Problem } from "../../contract/problem.ts";
 import type { Row } from "../../contract/read.ts";
+import { credentialsOf } from "../../sources/remote/credentials.ts";
 import type { Sent, Write } from "../../sources/write.ts";
 import { notGranted } from "../grants.ts";
 import { changesOf, digestOf, driftBetween, same } from "./compare.ts";
 import { type Desk, type Prepared, prepare } from "./desk.ts";
+import { neighboursOf } from "./same-row.ts";
 import { type Mark, type Stored, wrongState } from "./store.ts";
 import { nextLook, verify } from "./verify.ts";
 
@@ -40,6 +42,10 @@ export async function execute(desk: Desk, id: string, digest: string): Promise<O
   if (approval.state !== "staged") return wrongState(approval);
   if (approval.digest !== digest)
     return fail("conflict", `${id} is not as it was shown, so nothing was sent.`, "Look at it again, then decide.");
+
+  // An unset variable is this process's own fault, and must not use the approval up.
+  const credential = credentialsOf(desk.workspace, approval.source).current();
+  if (!credential.ok) return credential;
 
   const rechecked = await recheck(desk, approval);
   // Asked again, since the grant may have ended while the target was being read.
@@ -114,13 +120,23 @@ async function recheck(desk: Desk, approval: Stored): Promise<Outcome<Rechecked>
   const drift = before === undefined ? [] : driftBetween(write, before, target);
   // Whatever its fields, the person has not seen a target that could not be read, or has come or gone since.
   if (before === undefined || (before === null) !== (target === null)) return ok({ ...prepared.value, target, drift });
-  if (drift.length === 0) return ok({ ...prepared.value, target });
+  if (drift.length === 0 || isOwnDoing(desk, approval, write, target)) return ok({ ...prepared.value, target });
 
   // An API's field that differs at every read, such as a signed link, would make approving impossible.
   const again = write.payload.type === "http" ? await write.readTarget?.() : undefined;
   const restless = again?.ok && again.value ? driftBetween(write, target, again.value).map(({ field }) => field) : [];
   const real = drift.filter(({ field }) => Object.hasOwn(write.values, field) || !restless.includes(field));
   return ok({ ...prepared.value, target, ...(real.length > 0 && { drift: real }) });
+}
+
+/** Whether the target differs only by writes that the person has approved since, none to a field that this one sets. */
+function isOwnDoing({ store }: Desk, approval: Stored, write: Write, target: Row | null): boolean {
+  let seen = approval.before ?? null;
+  const touched = driftBetween(write, seen, target).some(({ field }) => Object.hasOwn(write.values, field));
+  if (touched || approval.risk === "destructive") return false;
+  for (const { state, before, after } of neighboursOf(store, approval))
+    if (state === "verified" && before && after && driftBetween(write, seen, before).length === 0) seen = after;
+  return driftBetween(write, seen, target).length === 0;
 }
 
 async function send({ store }: Desk, id: string, write: Write, expected: Row | null | undefined): Promise<Sent> {

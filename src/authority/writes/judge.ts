@@ -4,7 +4,7 @@ import { driftBetween, holds, own, same } from "./compare.ts";
 import type { Stored } from "./store.ts";
 
 /** `unconfirmable` when looking again could show no more. No finding says that a write failed, since sources lag. */
-export type Finding = { result: "confirmed" | "not_yet" | "unconfirmable"; note: string };
+export type Finding = { result: "confirmed" | "not_yet" | "unconfirmable"; note: string; contradicts?: boolean };
 
 type Aimed = Pick<Write, "intent" | "payload" | "values">;
 type Known = Pick<Stored, "before" | "reply" | "proof">;
@@ -48,7 +48,9 @@ function judgeValues({ intent, values }: Aimed, { before, reply, proof }: Known,
   if (wrong) {
     const note = `A read shows ${wrong.field} as ${shown(wrong.held)}, not ${shown(wrong.sent)}.`;
     // When the reply said the same, the source has tidied or ignored the value, and is not lagging.
-    return same(own(reply, wrong.field), wrong.held) ? unconfirmable(note) : notYet(note);
+    const finding = same(own(reply, wrong.field), wrong.held) ? unconfirmable(note) : notYet(note);
+    // A value that has moved was tidied. One that has not was never taken.
+    return { ...finding, contradicts: same(own(before, wrong.field), wrong.held) };
   }
 
   const seen = fields.filter(({ matches }) => matches);

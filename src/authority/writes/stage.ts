@@ -7,6 +7,7 @@ import { callerChain } from "../activity.ts";
 import type { ReadContext } from "../read-gate.ts";
 import { changesOf, digestOf } from "./compare.ts";
 import { type Desk, prepare } from "./desk.ts";
+import { fingerprintOf } from "./same-row.ts";
 import { ownerOf, type Stored } from "./store.ts";
 
 export type Staging = Pick<Approval, "handle" | "surface"> & {
@@ -30,7 +31,7 @@ export async function stage(
   if (!prepared.ok) return prepared;
   const { operation, args, write } = prepared.value;
   const owner = ownerOf(caller);
-  const fingerprint = digestOf(handle, args);
+  const fingerprint = fingerprintOf(id, handle, args, write.payload);
 
   function repeated(): Outcome<Stored> | undefined {
     const earlier = request.dryRun ? undefined : store.repeated(owner, fingerprint, key);

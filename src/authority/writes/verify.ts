@@ -5,6 +5,7 @@ import type { Write } from "../../sources/write.ts";
 import { same } from "./compare.ts";
 import { type Desk, type Prepared, prepare } from "./desk.ts";
 import { type Finding, judge, notYet, unconfirmable } from "./judge.ts";
+import { neighboursOf } from "./same-row.ts";
 import type { Mark, Stored } from "./store.ts";
 
 /** Sources lag, so a running server looks again this long after a write has ended. */
@@ -43,16 +44,31 @@ export async function verify(desk: Desk, stored: Stored, known?: Prepared): Prom
 
   const read = (await write.readBack?.({ reply, evidence: dispatched?.evidence })) ?? ok(undefined);
   const after = read.ok ? read.value : undefined;
-  const finding = read.ok
-    ? judge(write, approval, after)
-    : notYet(`It could not be read back: ${read.problem.message}`);
+  const judged = read.ok ? judge(write, approval, after) : notYet(`It could not be read back: ${read.problem.message}`);
+  const rival = judged.result === "confirmed" ? rivalOf(desk, approval) : undefined;
+  const finding = rival ? unconfirmable(`${judged.note} But ${rival.id} may be what did that.`) : judged;
   // Before the state moves, so that whoever hears of the outcome reads the new rows.
   if (finding.result === "confirmed" || approval.mirrored !== state)
     await desk.sources.afterWrite(operation, { intent: write.intent, places: write.places, before, after });
   if (finding.result !== "confirmed") return annotate(desk, approval, finding, state);
 
-  const change = { after, proof: "read_back" as const, note: finding.note, problem: undefined };
+  const change = {
+    after,
+    proof: "read_back" as const,
+    note: finding.note,
+    problem: undefined,
+    contradicted: undefined,
+  };
   return desk.store.move(id, "verify", change, looked("ok", "read_back"));
+}
+
+/** With no reply of its own, a write must not take the credit for another that did the same to its row. */
+function rivalOf({ store }: Desk, approval: Stored): Stored | undefined {
+  if (approval.proof === "reply_only" || approval.intent === "create") return undefined;
+  const fields = approval.changes.map(({ field }) => field);
+  return neighboursOf(store, approval).find(
+    ({ intent, changes }) => intent !== "update" || changes.some(({ field }) => fields.includes(field)),
+  );
 }
 
 /** A source that keeps a record of its transactions can settle an unknown outcome either way. */
@@ -82,7 +98,8 @@ function annotate(
     const { id, proof, endedAt = 0 } = seen;
     const note = proof === "by_hand" ? seen.note : finding.note;
     const lookAt = finding.result === "not_yet" ? nextLook(endedAt, workspace.now().getTime()) : undefined;
+    const contradicted = (proof === "reply_only" && finding.contradicts) || undefined;
     const mark = note === seen.note ? undefined : looked("unconfirmed", proof);
-    return store.move(id, "annotate", { note, lookAt, mirrored }, mark);
+    return store.move(id, "annotate", { note, lookAt, mirrored, contradicted }, mark);
   });
 }

@@ -22,6 +22,9 @@ function parseWhole(text: string): number {
   return Number(text);
 }
 
+const isText = (schema: z.core.$ZodType): boolean =>
+  schema instanceof z.ZodUnion ? schema.options.every(isText) : schema._zod.def.type === "string";
+
 /** The flag for one field of a verb's input, in the form that its schema calls for. */
 function flagFor(key: string, schema: z.ZodType, help: string): Option {
   const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
@@ -34,7 +37,7 @@ function flagFor(key: string, schema: z.ZodType, help: string): Option {
   if (inner instanceof z.ZodEnum) return new Option(`--${name} <${inner.options.join("|")}>`, help);
   // The verb's `prepare` splits a list of words.
   const isWords = inner instanceof z.ZodArray && inner.element instanceof z.ZodString;
-  if (inner._zod.def.type === "string" || isWords) return new Option(`--${name} <text>`, help);
+  if (isText(inner) || isWords) return new Option(`--${name} <text>`, help);
   // Commander takes a parser's null for "no value", so JSON travels in a box.
   return new Option(`--${name} <json>`, help).argParser((text) => ({ json: parseJson(text) }));
 }

@@ -57,7 +57,7 @@ export function approvalLines(approval: Approval): string[] {
     standing,
     `${risk === "destructive" ? "DESTRUCTIVE " : ""}${handle}: ${summary}`,
     `Asked by ${caller}${surface ? `, from the screen ${valueText(surface.title)}` : ""}`,
-    ...section("Changed by someone else since it was staged", drift.map(changeLine)),
+    ...section("Changed since it was staged", drift.map(changeLine)),
     ...section("Sets", changes.map(changeLine)),
     ...section(
       "Deletes",

@@ -205,9 +205,9 @@ const PRINTERS: Printers = {
       "No write has been staged.",
     ),
   "approvals.show": ({ approval }) => approvalLines(approval),
-  approve: ({ approval: { id, state, note, receipt } }) => [
+  approve: ({ approval: { id, state, note, receipt, contradicted } }) => [
     `${id} is ${state.replace("_", " ")}. Receipt ${receipt}.`,
-    note,
+    contradicted ? `Warning: ${note}` : note,
   ],
   reject: ({ approval }) => [`Dropped ${approval.id}. Nothing was sent.`],
   settle: ({ approval }) => [`${approval.id} is now ${approval.state}, on your word.`],

@@ -17,6 +17,7 @@ test("an id passes as text or as a number, and an unset control's value is left 
     ok: true,
     value: { id: "9007199254740993" },
   });
+  expect(check({ id: 7, body: { title: "", due: "" } }).value).toEqual({ id: 7, body: { title: "" } });
   expect(check({ id: 7, labels: "bug" }).value).toEqual({ id: 7, labels: ["bug"] });
 });
 

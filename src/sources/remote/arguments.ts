@@ -54,6 +54,16 @@ function* faultsOf(schema: JsonSchema, value: unknown, at: string): Generator<st
     if (Object.hasOwn(value, name)) yield* faultsOf(each, value[name], inside(name));
 }
 
+/** One value stands for a list of one. Inside a body, a blank is a text's value, and any other type's absence. */
+function tidied(schema: JsonSchema | undefined, value: unknown): unknown {
+  if (schema?.type === "array" && isScalar(value)) return [value];
+  if (!schema?.properties || !isRecord(value)) return value;
+  const { properties } = schema;
+  const isUnset = ([name, each]: [string, unknown]): boolean =>
+    each === "" && Object.hasOwn(properties, name) && ![undefined, "string"].includes(properties[name]?.type);
+  return Object.fromEntries(Object.entries(value).filter((entry) => !isUnset(entry)));
+}
+
 /**
  * Gives the arguments without the optional ones that are null or empty, as an unset control leaves them. An unknown
  * argument is refused, since an API would ignore it and so answer another question. A body may hold more than its
@@ -68,7 +78,7 @@ export function checkArguments(handle: string, input: JsonSchema, args: Args): O
   const given = Object.fromEntries(
     Object.entries(args)
       .filter(([, value]) => value !== null && value !== undefined && value !== "")
-      .map(([name, value]) => [name, input.properties?.[name]?.type === "array" && isScalar(value) ? [value] : value]),
+      .map(([name, value]) => [name, tidied(input.properties?.[name], value)]),
   );
   const faults = [...unknown, ...faultsOf(input, given, "")].slice(0, MOST_FAULTS);
   return faults.length > 0

@@ -78,6 +78,7 @@ export function refusalOf(slug: string, what: string, status: number, body: unkn
 function hintFor(slug: string, code: ErrorCode, status: number): string {
   if (code === "bad_arguments") return "Correct the arguments, and try again.";
   if (code === "not_found") return "Check the names and ids in the arguments, and that this account may see them.";
+  if (code === "rate_limited") return "Wait a while, and try again.";
   if (status >= 500) return "The fault is the server's. Try again later.";
   return `Check that the account and its credential may do this (snappy-os doctor ${slug}).`;
 }
