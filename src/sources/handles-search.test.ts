@@ -35,6 +35,7 @@ test.each([
   ["I'd like to correct a customer's address", "post_customers_id"],
   ["get rid of a customer", "drop"],
   ["deleteCustomer", "drop"],
+  ["gym_old_customers", "old_customers"],
   ["gym edit customer address", "post_customers_id"],
   ["freeze Ana's pass", "freeze"],
   ["passes", "passes"],

@@ -45,7 +45,7 @@ test("approve shows the payload at a terminal, and sends it only on a yes to wha
   expect(await type(`approve ${id}`, changeThenAgree)).toEqual(shows(2, /has changed since it was staged \(title\)/));
   expect(sent()).toEqual([]);
 
-  expect(await type(`approve ${id}`)).toEqual(shows(0, /Changed by someone else.*is verified\. Receipt rcp_/));
+  expect(await type(`approve ${id}`)).toEqual(shows(0, /Changed since it was staged.*is verified\. Receipt rcp_/));
   expect(sent()).toEqual(['PATCH {"title":"Safe\u202e"}']);
 });
 

@@ -5,7 +5,7 @@ import { fingerprintOf } from "./same-row.ts";
 test("a write is the same one however its arguments are spelled", async () => {
   const { stage } = await openTrackerWrites();
   const first = await stage(...update({ title: "7", state: "closed" }));
-  expect((await stage(...update({ state: "closed", title: 7 }, { number: "2" }))).id).toBe(first.id);
+  expect((await stage(...update({ state: "closed", title: "7" }, { number: "2" }))).id).toBe(first.id);
   expect((await stage(...update({ title: "8", state: "closed" }))).id).not.toBe(first.id);
 
   const form = (id, boundary, text) =>

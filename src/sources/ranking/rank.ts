@@ -1,3 +1,4 @@
+import { snakeCase } from "../../mirror/names.ts";
 import type { Operation } from "../handles.ts";
 import { type Entry, entryOf } from "./entry.ts";
 import { type Intent, intentOf } from "./intent.ts";
@@ -39,12 +40,14 @@ export function rankOperations(request: string, operations: readonly Operation[]
     const share = sourceNamed(sense.word) ? 0.3 : 1;
     return relevance(sense, entries).map((score) => score * share);
   });
+  const spelled = snakeCase(request);
   const families = new Map<string, number>();
   for (const { family } of entries) families.set(family, (families.get(family) ?? 0) + 1);
 
   return operations
     .flatMap((operation, at) => {
       const entry = entries[at] as Entry;
+      if (operation.handle === spelled) return { operation, score: Number.MAX_VALUE };
       const isNamed = named.includes(operation.source);
       const matched = relevances.reduce((sum, scores) => sum + (scores[at] ?? 0), isNamed ? 0.5 : 0);
       if (matched === 0) return [];
