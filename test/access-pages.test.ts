@@ -32,7 +32,9 @@ test("a person gives a grant for one handle, follows what is done under it, and 
   await expect
     .poll(() => lines.locator("> a").allInnerTexts(), { timeout: 20_000 })
     .toEqual(["desk-bot could not read <b>t_tickets</b>: no grant, 3 times", "desk-bot staged t_update_ticket"]);
-  expect(await lines.getByRole("link", { name: "Approval" }).getAttribute("href")).toBe(`/approvals/${approval.id}`);
+  expect(await lines.getByRole("link", { name: `Approval ${approval.id.slice(4, 10)}` }).getAttribute("href")).toBe(
+    `/approvals/${approval.id}`,
+  );
   await page.getByLabel("Filter by outcome").selectOption("Done");
   await page.waitForURL("**/activity?caller=desk-bot&outcome=ok");
   await page.getByRole("link", { name: "desk-bot staged" }).click();
@@ -40,7 +42,9 @@ test("a person gives a grant for one handle, follows what is done under it, and 
   await page.getByRole("definition").getByText(grant.id).waitFor();
 
   for (let i = 0; i < 100; i++) app.ledger.record({ caller: guest, action: "read", object: `t_${i}`, outcome: "ok" });
+  app.ledger.record({ caller: { name: "system" }, action: "execute", object: close.handle, outcome: "failed" });
   await page.getByRole("navigation", { name: "Breadcrumb" }).getByRole("link").click();
+  await page.getByText("Snappy OS could not carry out t_update_ticket").waitFor();
   await page.getByRole("link", { name: "Older" }).click();
   await page.getByText("You let desk-bot stage the write t_update_ticket").waitFor();
 

@@ -92,8 +92,13 @@ q = Query("desk_tasks", {}, {rows: []})`);
   await button(page, "Remove").click();
   await chrome.getByText("Only 1 of 2 changes were staged.").waitFor();
 
+  await button(page, "Review 4").click();
+  await tray.getByLabel("Tick the 3 with no warning").check();
   await server.stop();
+  await button(tray, "Approve 3 changes").click();
+  await tray.getByText("Snappy OS did not answer.").waitFor();
   await home.serve();
+  await tray.getByText("Snappy OS did not answer.").waitFor({ state: "detached" });
   await page.reload();
   await button(page, "Review 4").click();
   await expect.poll(() => tray.locator("strong").allInnerTexts()).toEqual(["#1 Paint", "#2 Sand", "#3 Oil", "#2 Sand"]);
@@ -112,6 +117,7 @@ q = Query("desk_tasks", {}, {rows: []})`);
   db.exec("UPDATE tasks SET points = 2 WHERE id = 3");
   await button(tray, "Approve 2 changes").click();
   await tray.getByText("1 not sent, 1 verified.").waitFor();
+  await tray.getByText("no longer as it was shown").waitFor();
   await tray.getByText("1 → 2").waitFor();
   expect(await tray.getByRole("checkbox", { checked: true }).count()).toBe(0);
   expect(held()).toEqual(["Paint 9007199254740993", "Sand 1", "Oil 2"]);
@@ -156,7 +162,7 @@ test("a changed target must be read before approving, and a live query then show
 });
 
 test("a lost reply stays in sight until it is settled by hand, and is never sent again", async () => {
-  const { page, approval, tray, api, sent } = await openTracker(TICKET);
+  const { page, approval, tray, api, sent, home } = await openTracker(TICKET);
   api.intercept = ({ method }) => (method === "PATCH" ? new Response("", { status: 502 }) : undefined);
   await button(page, "Finish").click();
   await button(approval, "Approve and send").click();
@@ -172,9 +178,16 @@ test("a lost reply stays in sight until it is settled by hand, and is never sent
   await expect.poll(() => wordsOn(page)).toContain("before error");
   expect(sent()).toHaveLength(1);
 
-  api.intercept = () => undefined;
+  // Alone, it needs no tick. This time the source accepts it, and a read does not show it.
+  api.intercept = ({ method }) => (method === "PATCH" ? { ...api.tickets[2], state: "closed" } : undefined);
   await button(tray, "Stage again").click();
-  await button(approval, "Approve and send").click();
+  await button(approval, "Approve and send").waitFor();
+  await page.keyboard.press("Escape");
+  await button(tray, "Approve and send").click();
+  await tray.locator(".note-warn", { hasText: "1 accepted but not seen." }).waitFor();
+  await expect.poll(() => wordsOn(page)).toContain("before unknown");
+  api.tickets[2].state = "closed";
+  await home.run("approvals", (await home.run("approvals")).approvals[0].id);
   await expect.poll(() => wordsOn(page)).toContain("before success");
   expect(sent()).toHaveLength(2);
 });

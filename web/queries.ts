@@ -7,8 +7,9 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
+import { useEffect } from "react";
 import type { Output, Request, Topic, VerbName } from "../src/contract/api.ts";
-import { call, connection } from "./api.ts";
+import { call, connection, problemOf, UNREACHABLE } from "./api.ts";
 import { onChanges } from "./changes.ts";
 
 export const queryClient = new QueryClient({
@@ -83,8 +84,18 @@ export function useVerb<N extends VerbName>(
 
 /** A verb that changes something. It stays pending until the page shows what it did under `topic`. */
 export function useAction<N extends VerbName>(verb: N, topic?: Topic): UseMutationResult<Output<N>, Error, Request<N>> {
-  return useMutation({
+  const action = useMutation({
     mutationFn: (request: Request<N>) => call(verb, request),
     onSettled: () => topic && refresh(topic),
   });
+  // Once the server is back, the approvals themselves say what became of a decision that it did not answer.
+  const unanswered = topic === "approvals" && action.isError && problemOf(action.error) === UNREACHABLE;
+  const { reset } = action;
+  useEffect(() => {
+    if (!unanswered) return;
+    const forget = (): void => void (connection.get() === "open" && reset());
+    forget();
+    return connection.subscribe(forget);
+  }, [unanswered, reset]);
+  return action;
 }

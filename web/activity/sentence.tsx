@@ -51,6 +51,8 @@ const WORDS = new Map<string, [done: string, tried: string]>([
 /** Outcomes that are no failure to do the thing, but another thing done. */
 const OTHERWISE = new Map([
   ["read interrupted", "stopped waiting to read"],
+  // It may have been turned down by its source, or never have left.
+  ["execute failed", "could not carry out"],
   ["execute outcome_unknown", "does not know what became of"],
   ["verify unconfirmed", "looked for, and could not confirm, the effect of"],
   ["verify failed", "found no effect of"],
@@ -130,7 +132,7 @@ export const Sentence = ({ receipt }: { receipt: Receipt }): ReactElement => (
 export function linksOf({ object, detail, thread }: Receipt): { label: string; href: string }[] {
   const screen = /^srf_\w+$/.test(object) ? object : detail.surface;
   const links = [
-    ["Approval", "/approvals/", detail.approval],
+    [`Approval ${String(detail.approval).replace("apr_", "").slice(0, 6)}`, "/approvals/", detail.approval],
     ["Screen", "/s/", screen],
     ["Thread", "/t/", thread],
   ] as const;

@@ -4,7 +4,7 @@ import { useVerb } from "../queries.ts";
 import { Page } from "../ui/page.tsx";
 import { ErrorNote } from "../ui/states.tsx";
 import { Ago } from "../ui/words.tsx";
-import { State } from "./facts.tsx";
+import { Contradiction, State } from "./facts.tsx";
 import { Group, Tray } from "./tray.tsx";
 import { WriteLine } from "./write-line.tsx";
 
@@ -38,6 +38,7 @@ export default function ApprovalsPage(): ReactElement {
                 </span>
                 <State approval={approval} />
               </WriteLine>
+              <Contradiction approval={approval} />
             </li>
           ))}
         </Group>

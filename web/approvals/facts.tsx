@@ -5,7 +5,7 @@ import type { Approval, FieldChange } from "../../src/contract/approval.ts";
 import { useVerb } from "../queries.ts";
 import { Note } from "../ui/states.tsx";
 import { counted } from "../ui/words.tsx";
-import { askerOf, payloadText, revealed, STATE_WORDS } from "./words.ts";
+import { askerOf, payloadText, revealed, stateWords } from "./words.ts";
 
 /** Text that came from a source or a caller, with nothing in it hidden. */
 export function Plain({ text }: { text: string }): ReactElement {
@@ -90,12 +90,17 @@ export function PayloadText({ approval }: { approval: Approval }): ReactElement 
   );
 }
 
-export function State({ approval: { state, replacedBy } }: { approval: Approval }): ReactElement {
+export function State({ approval }: { approval: Approval }): ReactElement {
   return (
-    <span className="write-state" data-state={state}>
-      {replacedBy ? "Edited" : STATE_WORDS[state]}
+    <span className="write-state" data-state={approval.state} data-contradicted={approval.contradicted}>
+      {stateWords(approval)}
     </span>
   );
+}
+
+/** What the read found, for a list that does not show the whole outcome. */
+export function Contradiction({ approval: { contradicted, note = "" } }: { approval: Approval }): ReactNode {
+  return contradicted && <Note tone="warn" title={note} />;
 }
 
 export function Risk({ approval }: { approval: Approval }): ReactNode {

@@ -12,19 +12,20 @@ import { PROOF_WORDS } from "./words.ts";
 
 type Props = { approval: Approval; onShow: (id: string) => void };
 
-function sentenceOf({ state, source, problem, proof, replacedBy }: Approval): string {
+function sentenceOf({ state, source, problem, proof, replacedBy, contradicted }: Approval): string {
   if (state === "executing") return `It is being sent to ${source}, once.`;
   if (state === "rejected") return replacedBy ? "An edit took its place. This one was not sent." : "Nothing was sent.";
   if (state === "expired") return "It was not approved in time. Nothing was sent.";
   if (state === "outcome_unknown")
     return `${problem?.message ?? ""} It is never sent again: check ${source} yourself, then say what you found.`;
   if (problem) return `${problem.message} ${pageWording(problem.hint)}`;
+  if (contradicted) return `${source} accepted it, but a read does not show it.`;
   return state === "executed" && proof !== "by_hand" ? `${source} accepted it, but no read has confirmed it.` : "";
 }
 
 /** What became of a write that no longer waits, and what can still be done about it. Nothing here sends. */
 export function Outcome({ approval, onShow }: Props): ReactElement {
-  const { id, state, handle, args, surface, note, proof, receipt, replacedBy } = approval;
+  const { id, state, handle, args, surface, note, proof, receipt, replacedBy, contradicted } = approval;
   const look = useAction("approvals.show", "approvals");
   const settle = useAction("settle", "approvals");
   const stage = useAction("stage", "approvals");
@@ -38,8 +39,8 @@ export function Outcome({ approval, onShow }: Props): ReactElement {
   }
 
   return (
-    <div className="write-outcome" data-state={state}>
-      <p role={unknown || state === "failed" ? "alert" : "status"}>
+    <div className="write-outcome" data-state={state} data-contradicted={contradicted}>
+      <p role={unknown || contradicted || state === "failed" ? "alert" : "status"}>
         <State approval={approval} />{" "}
         <Plain
           text={[sentenceOf(approval), state !== "rejected" && state !== "expired" && note].filter(Boolean).join(" ")}

@@ -8,7 +8,7 @@ import { Decide } from "./decide.tsx";
 import { Asker, Cautions, Changes, PayloadText } from "./facts.tsx";
 import { Outcome } from "./outcome.tsx";
 import { OPEN, reviewing } from "./review.tsx";
-import { STATE_WORDS, targetOf, titleOf, versionOf } from "./words.ts";
+import { stateWords, targetOf, titleOf, versionOf, whyUnsent } from "./words.ts";
 import { WriteLine } from "./write-line.tsx";
 
 const MOST = 1_000;
@@ -39,12 +39,12 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
   const unsettled = open.filter(({ state }) => state === "outcome_unknown");
   const shownAbove = new Set([...waiting, ...unsettled].map(({ id }) => id));
   const results = (latest.data?.approvals ?? []).filter(({ id, state }) => state !== "staged" && !shownAbove.has(id));
-  const ticked = waiting.filter((each) => ticks.has(versionOf(each)));
   const plain = waiting.filter((each) => !needsOwnTick(each));
+  // With nothing to choose between and nothing to be warned of, a tick would say nothing.
+  const sole = waiting.length === 1 ? plain[0] : undefined;
+  const ticked = sole ? [sole] : waiting.filter((each) => ticks.has(versionOf(each)));
   const destructive = ticked.filter(({ risk }) => risk === "destructive").length;
-  const batch = (approve.data?.approvals ?? []).map(
-    (tried) => latest.data?.approvals.find(({ id }) => id === tried.id) ?? tried,
-  );
+  const batch = approve.data?.approvals ?? [];
 
   function tick(some: Approval[], on: boolean): void {
     const keys = some.map(versionOf);
@@ -72,7 +72,7 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
           detail="A change that a screen or the assistant asks for waits here until you approve it."
         />
       )}
-      {batch.length > 0 && <Tally batch={batch} />}
+      {batch.length > 0 && <Tally tried={batch} latest={latest.data?.approvals ?? []} />}
       {unsettled.length > 0 && waiting.length > 0 && batch.length === 0 && (
         <Note
           tone="warn"
@@ -89,7 +89,7 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
               <Refusal error={approve.error} />
               <ErrorNote error={reject.error} />
               <div className="cluster">
-                {plain.length > 0 && (
+                {plain.length > 0 && !sole && (
                   <label className="tray-all">
                     <input
                       type="checkbox"
@@ -101,12 +101,13 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
                 )}
                 <span className="write-gap" />
                 <Decide
+                  on={sole && versionOf(sole)}
                   className={destructive > 0 ? "danger" : "primary"}
                   disabled={ticked.length === 0}
                   busy={approve.isPending}
                   onDecide={send}
                 >
-                  Approve {ticked.length > 0 ? counted(ticked.length, "change") : "ticked"}
+                  Approve {sole ? "and send" : ticked.length > 0 ? counted(ticked.length, "change") : "ticked"}
                   {destructive > 0 && `, ${destructive} destructive`}
                 </Decide>
               </div>
@@ -118,7 +119,7 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
               key={approval.id}
               approval={approval}
               ticked={ticks.has(versionOf(approval))}
-              onTick={(on) => tick([approval], on)}
+              onTick={sole ? undefined : (on) => tick([approval], on)}
               onDrop={() =>
                 reject.mutate({ id: approval.id }, { onSuccess: () => top.current?.focus({ preventScroll: true }) })
               }
@@ -135,16 +136,20 @@ function Lists({ open }: { open: Approval[] }): ReactElement {
   );
 }
 
-/** What came of the writes that were approved together. */
-function Tally({ batch }: { batch: Approval[] }): ReactElement {
-  const words = batch.map(({ state }) => (state === "staged" ? "not sent" : STATE_WORDS[state].toLowerCase()));
+/** What came of the writes that were approved together: `tried` as the batch left them, and `latest` as they are now. */
+function Tally({ tried, latest }: { tried: Approval[]; latest: Approval[] }): ReactElement {
+  const batch = tried.map((each) => latest.find(({ id }) => id === each.id) ?? each);
+  const words = batch.map((each) => (each.state === "staged" ? "not sent" : stateWords(each).toLowerCase()));
   const counts = [...new Set(words)].map((word) => `${words.filter((each) => each === word).length} ${word}`);
-  const unsent = "A change goes on waiting when its target has changed, or its source turned an earlier one away.";
+  const reasons = batch.flatMap(({ state, contradicted, note }, at) =>
+    state === "staged" ? whyUnsent(tried[at] as Approval, tried) : contradicted ? note : [],
+  );
+  const made = batch.every(({ state }) => state === "verified" || state === "executed");
   return (
     <Note
-      tone={batch.every(({ state }) => state === "verified" || state === "executed") ? "good" : "warn"}
+      tone={made && reasons.length === 0 ? "good" : "warn"}
       title={`${counts.join(", ")}.`}
-      detail={words.includes("not sent") && unsent}
+      detail={[...new Set(reasons)].join(" ")}
     />
   );
 }
@@ -177,13 +182,15 @@ function Outcomes({ title, approvals }: { title: string; approvals: Approval[] }
   );
 }
 
-type WaitingProps = { approval: Approval; ticked: boolean; onTick: (on: boolean) => void; onDrop: () => void };
+type WaitingProps = { approval: Approval; ticked: boolean; onTick?: (on: boolean) => void; onDrop: () => void };
 
 function Waiting({ approval, ticked, onTick, onDrop }: WaitingProps): ReactElement {
   const name = `${titleOf(approval)} ${targetOf(approval)}`.trim();
   return (
     <li className="tray-item" data-risk={approval.risk}>
-      <input type="checkbox" aria-label={name} checked={ticked} onChange={({ target }) => onTick(target.checked)} />
+      {onTick && (
+        <input type="checkbox" aria-label={name} checked={ticked} onChange={({ target }) => onTick(target.checked)} />
+      )}
       <div className="tray-head">
         <WriteLine approval={approval} />
         <button

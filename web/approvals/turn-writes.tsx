@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { useVerb } from "../queries.ts";
-import { Changes, State } from "./facts.tsx";
+import { Changes, Contradiction, State } from "./facts.tsx";
 import { trayOpen } from "./review.tsx";
 import { WriteLine } from "./write-line.tsx";
 
@@ -26,6 +26,7 @@ export function TurnWrites({ requestId, ids }: Props): ReactNode {
               <State approval={approval} />
             </WriteLine>
             <Changes changes={approval.changes} brief />
+            <Contradiction approval={approval} />
           </li>
         ))}
       </ul>

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fieldsOf, parseArgs, withFields } from "./edit-args.ts";
-import { askerOf, indentJson, revealed, targetOf, titleOf } from "./words.ts";
+import { askerOf, indentJson, revealed, targetOf, titleOf, whyUnsent } from "./words.ts";
 
 test("indenting JSON changes no token", () => {
   expect(indentJson('{"n":9007199254740993,"n":1.50,"s":"a, {b}:\\" \\u0041","e":[]}')).toBe(
@@ -39,6 +39,14 @@ test("what a write does and who asked are said plainly", () => {
   expect(titleOf({ summary: "Edit an issue. Only the date is used.", handle: "h" })).toBe("Edit an issue");
   expect(titleOf({ summary: "", handle: "h" })).toBe("h");
   expect(askerOf({ caller: "agent for you" })).toBe("The assistant, for “you”");
+});
+
+test("a batch that stopped says why, for that source alone", () => {
+  const batch = [{ source: "a", problem: { code: "outcome_unknown" } }, { source: "a" }, { source: "b", drift: [] }];
+  expect(whyUnsent(batch[1], batch)).toBe(
+    "The rest for a were not sent, because the outcome of an earlier change was unknown.",
+  );
+  expect(whyUnsent(batch[2], batch)).toContain("no longer as it was shown");
 });
 
 test("editing a value leaves the key, the other values and long integers as they were", () => {

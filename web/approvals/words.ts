@@ -1,7 +1,8 @@
 import type { Approval, ApprovalState, Payload, Proof } from "../../src/contract/approval.ts";
+import type { ErrorCode } from "../../src/contract/problem.ts";
 import type { Row } from "../../src/contract/read.ts";
 
-export const STATE_WORDS: Record<ApprovalState, string> = {
+const STATE_WORDS: Record<ApprovalState, string> = {
   staged: "Waiting",
   rejected: "Dropped",
   expired: "Expired",
@@ -11,6 +12,29 @@ export const STATE_WORDS: Record<ApprovalState, string> = {
   failed: "Failed",
   outcome_unknown: "Outcome unknown",
 };
+
+export const stateWords = ({ state, replacedBy, contradicted }: Approval): string =>
+  replacedBy ? "Edited" : contradicted ? "Accepted but not seen" : STATE_WORDS[state];
+
+/** The problems after which a batch sends a source no more. */
+const STOPS: Partial<Record<ErrorCode, string>> = {
+  outcome_unknown: "the outcome of an earlier change was unknown",
+  auth_expired: "it refused the credential",
+  no_credential: "it has no credential",
+  rate_limited: "its rate limit was reached",
+};
+
+/** Why a write still waited when its batch, which is in the order sent, had ended. */
+export function whyUnsent(unsent: Approval, batch: Approval[]): string {
+  const stop = batch
+    .slice(0, batch.indexOf(unsent))
+    .map(({ source, problem }) => source === unsent.source && problem && STOPS[problem.code])
+    .find(Boolean);
+  if (stop) return `The rest for ${unsent.source} were not sent, because ${stop}.`;
+  return unsent.warnings?.length && !unsent.drift
+    ? "A change that could not be sent says why, below."
+    : "A change that is no longer as it was shown waits for you to decide again.";
+}
 
 export const PROOF_WORDS: Record<Proof, string> = {
   read_back: "Read back from the source",

@@ -57,8 +57,11 @@ const REASONS_SHOWN = 3;
 const holdsWithheld = (value: unknown): boolean =>
   isWithheld(value) || (typeof value === "object" && value !== null && Object.values(value).some(holdsWithheld));
 
-function stateOf({ state, problem, after }: Approval): MutationState {
-  const result = { ...STATES[state], ...(problem && { error: problem.message }), data: structuredClone(after) };
+function stateOf({ state, problem, after, note, contradicted }: Approval): MutationState {
+  // An executed write has no note until it has been looked for, and that look may yet contradict it.
+  if (state === "executed" && note === undefined) return STATES.executing;
+  const known: MutationState = contradicted ? { status: "unknown", error: note } : STATES[state];
+  const result = { ...known, ...(problem && { error: problem.message }), data: structuredClone(after) };
   defuse(result);
   return result;
 }
