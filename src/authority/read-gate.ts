@@ -1,7 +1,7 @@
 import type { Caller } from "../contract/authority.ts";
 import type { Definition } from "../contract/definition.ts";
 import { choicesHint } from "../contract/nearest.ts";
-import { type Failure, fail, type Outcome, ok } from "../contract/outcome.ts";
+import { type Failure, fail, mapOk, type Outcome, ok } from "../contract/outcome.ts";
 import {
   type Args,
   type Binding,
@@ -136,7 +136,14 @@ export function readGate({ workspace, sources, definitions, sandbox, search, gra
         return fail("not_found", `No source is named "${source}".`, choicesHint(source, slugs, "sources"));
       }
       const limit = rowLimit(asked.value.limit, SEARCH_ROWS);
-      return limit.ok ? search(words, searched, limit.value) : limit;
+      const found = limit.ok ? await search(words, searched, limit.value) : limit;
+      // A table that is yet to be synced could not be searched, so the result is incomplete.
+      const unsynced = searched.flatMap(({ slug, remote, tables }) =>
+        tables.flatMap(({ name, asOf, inPlace }) =>
+          remote && asOf === null && !inPlace ? { source: slug, table: name } : [],
+        ),
+      );
+      return mapOk(found, (rows) => ({ ...rows, tables: [...rows.tables, ...unsynced] }));
     }
 
     const operation = access.resolve(context, handle, "read");

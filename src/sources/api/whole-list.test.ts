@@ -44,8 +44,11 @@ test.each([
   ["a parent's name, when its id is not found", family("project"), { ...projects, "/projects/A/tasks": ids(1, 2) }, [2, true]],
   ["neither its id nor its name", family("project"), projects, [0, false, "no_list"]],
   ["one state at a time", filtered({ ...STATES, default: "open" }), { "/tasks?state=open": ids(1, 2), "/tasks?state=closed": ids(3) }, [3, true]],
+  ["a default that only its words give", filtered({ ...STATES, description: "Defaults to open." }), { "/tasks?state=open": ids(1, 2), "/tasks?state=closed": ids(3) }, [3, true]],
   ["a list of states", filtered({ type: "array", items: STATES, default: ["open"] }), { "/tasks?state=open&state=closed": ids(1, 2, 3) }, [3, true]],
   ["a state with no others described", filtered({ type: "string", default: "open" }), { "/tasks?state=open": ids(1) }, [1, true, "default_filter"]],
+  ["only a limit, and cuts it to 30", { "/tasks": get(rows, query("limit", { type: "integer" })) }, { "/tasks?*": ids(...Array(30).keys()) }, [30, false]],
+  ["a page, and repeats its short last one", { "/tasks": get(rows, query("page", { type: "integer", minimum: 1 })) }, { "/tasks?page=1": ids(1, 2), "/tasks?*": ids(3) }, [3, true]],
   ["no schema", { "/tasks": get() }, { "/tasks": ids(1, 2) }, [2, true]],
   ["no schema, and no id", { "/tasks": get() }, { "/tasks": [{ a: 1 }, { a: 1 }] }, [2, true, "no_key"]],
 ])("a list that takes %s has all its rows, or says that it has not", async (_, paths, replies, expected) => {

@@ -39,7 +39,7 @@ function argumentsFor(table: PagedTable, { profile }: Opened, samples: Map<strin
 function judge({ key, incremental }: PagedTable, pages: Page[]): Finding {
   const rows = pages.flatMap((page) => page.rows);
   if (rows.length === 0) return { result: "ok", message: "It lists no rows, so its paging and key were not tried." };
-  const read = `Read ${counted(rows.length, "row")} in ${counted(pages.length, "page")}${pages.at(-1)?.resume ? ", and more follow" : ""}.`;
+  const read = `Read ${counted(rows.length, "row")} in ${counted(pages.length, "page")}${pages.at(-1)?.resume ? ", and more may follow" : ""}.`;
   const keys = new Set(rows.map((row) => JSON.stringify(key.map((name) => row[name]))));
   if (key.length > 0 && keys.size === rows.length)
     return {

@@ -75,6 +75,7 @@ test("a live read never makes a table look synced or complete", async () => {
   const app = await openTrackerApp({ synced: false });
   await app.read("t_list_tickets", { project_id: 1, state: "all" });
   expect(await ticketsOf(app)).toMatchObject({ asOf: null, complete: false, rows: 0 });
+  expect(await app.call("search", { words: "Ticket" })).toMatchObject({ rows: [], state: "empty", complete: false });
   const { error } = await app.sql("SELECT count(*) FROM t.tickets");
   expect(error).toMatchObject({ code: "source_error", hint: expect.stringContaining("t_list_tickets") });
 

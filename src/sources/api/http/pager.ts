@@ -45,7 +45,7 @@ export type Pager = { start: Position; step(from: Position, options: ReadOptions
 const MOST_EMPTY_PAGES = 100;
 const MODEST_SIZE = 10;
 /** Servers cut a page to these without saying so. */
-const USUAL_CAPS = [20, 25, 50, 100, 200, 250];
+const USUAL_CAPS = [20, 25, 30, 50, 100, 200, 250, 500];
 
 /** Reads an operation page by page. `most` is the largest page that is of use: without it, the server picks the size. */
 export function openPager(api: Api, operation: ApiOperation, given: Args, wanted: Wanted, most?: number): Pager {
@@ -147,7 +147,9 @@ export function openPager(api: Api, operation: ApiOperation, given: Args, wanted
     const origin = paging?.type === "offset" && from.value === undefined && countsFromOne(declared(param), page);
     let way = wayOn(paging, page, signals, origin ? { value: 1 } : from, seen);
     if (again && !from.probing) {
-      const hasAll = (seen !== undefined && seen === total) || (paging?.type === "page" && from.expect === "none");
+      // Some servers give their last page for any page past it. A short one is known to be the last.
+      const wasLast = from.expect === "none" || length < (from.longest ?? 0);
+      const hasAll = (seen !== undefined && seen === total) || (paging?.type === "page" && wasLast);
       way = hasAll && !more ? { to: "end" } : nowhere("it gave the same page again");
     } else if (way.to === "next" && isRepeat(digestOf(way.place))) way = nowhere("it points back to an earlier page");
     else if (way.to === "next" && emptyPages > MOST_EMPTY_PAGES) way = nowhere("it gives only empty pages");

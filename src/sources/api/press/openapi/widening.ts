@@ -3,6 +3,7 @@ import type { Input } from "./request.ts";
 import { is } from "./shapes.ts";
 
 const SAYS_ALL = /["'`]all["'`]|(,|\band|\bor|:) all\b(?! \w)/i;
+const SAYS_DEFAULT = /\bdefault(?:s to| is|:)? ["'`]?(\w+)/i;
 /** Not deleted rows, nor spam: a person who asks about their data does not mean those. */
 const WIDENS = /^(all|(include|show|with)(archived|inactive|closed|completed|disabled|hidden|resolved|expired))$/;
 const UNWANTED = /^(deleted|trash(ed)?|spam)$|unspecified$/i;
@@ -22,11 +23,9 @@ function widest({ word, shape, description }: Input): unknown {
   if (!STATE.test(word)) return undefined;
   const values = is(shape, "array") ? shape.items().enum : shape.enum;
   const offered = values ?? (SAYS_ALL.test(description) ? ["all"] : []);
-  return everyState(
-    offered,
-    is(shape, "array") ? (shape.default ?? shape.items().default) : shape.default,
-    is(shape, "array"),
-  );
+  const declared = is(shape, "array") ? (shape.default ?? shape.items().default) : shape.default;
+  const said = SAYS_DEFAULT.exec(description)?.[1];
+  return everyState(offered, declared ?? offered.find((value) => value === said), is(shape, "array"));
 }
 
 /**
