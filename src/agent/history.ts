@@ -1,4 +1,5 @@
 import { convertToModelMessages, type ModelMessage, type ToolSet } from "ai";
+import { isRow } from "../contract/is-row.ts";
 import type { Message } from "../contract/thread.ts";
 
 /** About 15,000 tokens. Older turns are left out whole. */
@@ -7,11 +8,10 @@ const HISTORY_CHARACTERS = 60_000;
 /** A malformed call is stored as its raw text, and a provider refuses a history whose call is no object. */
 function wellFormed(message: ModelMessage): ModelMessage {
   if (message.role !== "assistant" || typeof message.content === "string") return message;
-  const isObject = (input: unknown) => typeof input === "object" && input !== null && !Array.isArray(input);
   return {
     ...message,
     content: message.content.map((part) =>
-      part.type === "tool-call" && !isObject(part.input) ? { ...part, input: {} } : part,
+      part.type === "tool-call" && !isRow(part.input) ? { ...part, input: {} } : part,
     ),
   };
 }

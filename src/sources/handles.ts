@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isRow } from "../contract/is-row.ts";
 import { mapOk, type Outcome } from "../contract/outcome.ts";
 import type { Question } from "../contract/profile.ts";
 import { type Args, TableArgs } from "../contract/read.ts";
@@ -126,8 +127,7 @@ function tableArguments({ action, shape }: TableOperation): z.ZodType<Args> {
 
 /** zod's own objects would find a column named `constructor` in every row, and lose one named `__proto__`. */
 function rowOf(names: string[], otherwise: string): z.ZodType<Args> {
-  const isObject = (given: unknown) => typeof given === "object" && given !== null && !Array.isArray(given);
-  return z.custom<Args>(isObject, "Give an object, by column").superRefine((given, context) => {
+  return z.custom<Args>(isRow, "Give an object, by column").superRefine((given, context) => {
     for (const name of Object.keys(given))
       if (!names.includes(name)) context.addIssue({ code: "custom", message: `${quoted(name)} ${otherwise}` });
   });

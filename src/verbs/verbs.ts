@@ -18,7 +18,7 @@ import { toolVerbs } from "./tool-verbs.ts";
 import type { CallContext, Rooms, Verb, Verbs } from "./verb.ts";
 import { workspaceVerbs } from "./workspace-verbs.ts";
 
-const VERBS = {
+const VERBS: Verbs<VerbName> = {
   ...workspaceVerbs,
   ...sourceVerbs,
   ...remoteVerbs,
@@ -32,7 +32,7 @@ const VERBS = {
   ...threadVerbs,
   ...approvalVerbs,
   ...authorityVerbs,
-} as Verbs<VerbName>;
+};
 
 /** The one list from which routes, commands and the reference come. */
 export const VERB_LIST = Object.entries(VERBS) as [VerbName, Verb][];

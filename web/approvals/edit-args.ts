@@ -1,6 +1,6 @@
 import { quoteLargeIntegers } from "../../src/contract/exact-json.ts";
+import { isRow } from "../../src/contract/is-row.ts";
 import type { Args, Row } from "../../src/contract/read.ts";
-import { isRow } from "./words.ts";
 
 /** One value among the arguments. Text is edited as it stands, and any other value as JSON. */
 export type Field = { path: string[]; name: string; isText: boolean; text: string };

@@ -1,4 +1,5 @@
 import type { Approval, ApprovalState, Payload, Proof } from "../../src/contract/approval.ts";
+import { isRow } from "../../src/contract/is-row.ts";
 import type { ErrorCode } from "../../src/contract/problem.ts";
 import type { Row } from "../../src/contract/read.ts";
 
@@ -45,9 +46,6 @@ export const PROOF_WORDS: Record<Proof, string> = {
 
 /** Differs whenever the person has something new to weigh. A warning can come later, and is no part of the digest. */
 export const versionOf = ({ id, digest, warnings }: Approval): string => JSON.stringify([id, digest, warnings]);
-
-export const isRow = (value: unknown): value is Row =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** The first sentence of the summary, less the list of arguments that a table's has. */
 export const titleOf = ({ summary, handle }: Pick<Approval, "summary" | "handle">): string =>

@@ -8,7 +8,7 @@ import type { ReadContext } from "../read-gate.ts";
 import { type Desk, leaseOf } from "./desk.ts";
 import { execute, failWrite, loseWrite } from "./execute.ts";
 import { type Staging, stage } from "./stage.ts";
-import { type Filter, noApproval, openStore, ownerOf, type Stored, wrongState } from "./store.ts";
+import { BY_PERSON, type Filter, noApproval, openStore, ownerOf, type Stored, wrongState } from "./store.ts";
 import { canBeVerified, verify } from "./verify.ts";
 
 /** The one road to changing a source. Only the person's verbs lead to `approve`, `reject`, `edit` and `settle`. */
@@ -35,7 +35,6 @@ type Operability = ReturnType<Desk["gate"]["operability"]>;
 
 const WAIT_MS = 25;
 const LOOKS_AT_ONCE = 4;
-const BY_PERSON = { caller: PERSON, grant: PERSON.name };
 
 export function openApprovals(parts: Omit<Desk, "store">): Approvals {
   const { workspace, leases, gate, grants, ledger } = parts;

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { FieldChange } from "../../contract/approval.ts";
+import { isRow } from "../../contract/is-row.ts";
 import type { Row } from "../../contract/read.ts";
 import type { Write } from "../../sources/write.ts";
 
@@ -8,7 +9,6 @@ type Verdict = boolean | undefined;
 
 const MOMENT = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?$/;
 
-const isRow = (value: unknown): value is Row => typeof value === "object" && value !== null && !Array.isArray(value);
 const isEmpty = (value: unknown): boolean =>
   value === null || value === "" || (typeof value === "object" && Object.keys(value).length === 0);
 export const own = (row: Row | null | undefined, field: string): unknown =>

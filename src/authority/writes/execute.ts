@@ -9,10 +9,9 @@ import { notGranted } from "../grants.ts";
 import { changesOf, digestOf, driftBetween, same } from "./compare.ts";
 import { type Desk, type Prepared, prepare } from "./desk.ts";
 import { neighboursOf } from "./same-row.ts";
-import { type Mark, type Stored, wrongState } from "./store.ts";
+import { BY_PERSON, type Mark, type Stored, wrongState } from "./store.ts";
 import { nextLook, verify } from "./verify.ts";
 
-const BY_PERSON = { caller: PERSON, grant: PERSON.name };
 const executed = (outcome: string): Mark => ({ caller: SYSTEM, grant: PERSON.name, action: "execute", outcome });
 
 export const failWrite = ({ store }: Desk, id: string, problem: Problem): Outcome<Stored> =>

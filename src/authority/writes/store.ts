@@ -1,5 +1,5 @@
 import type { Approval, ApprovalState } from "../../contract/approval.ts";
-import type { Caller } from "../../contract/authority.ts";
+import { type Caller, PERSON } from "../../contract/authority.ts";
 import { type Failure, fail, type Outcome, ok } from "../../contract/outcome.ts";
 import type { Row } from "../../contract/read.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -22,6 +22,7 @@ export type Stored = Approval & {
 
 /** What a step leaves in the ledger. */
 export type Mark = Pick<Entry, "caller" | "action" | "outcome" | "grant" | "detail">;
+export const BY_PERSON = { caller: PERSON, grant: PERSON.name };
 export type Filter = {
   states?: ApprovalState[];
   ids?: string[];

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
+import { isRow } from "../../contract/is-row.ts";
 import { ok } from "../../contract/outcome.ts";
 import type { Args } from "../../contract/read.ts";
 import type { PagedTable, RemoteTable } from "../remote/kind.ts";
 import type { ApiOperation } from "./connector.ts";
 import type { Detail } from "./http/detail.ts";
-import { isRow, parseExactly } from "./http/json.ts";
+import { parseExactly } from "./http/json.ts";
 import { STATE } from "./press/openapi/widening.ts";
 
 /** Adds to a table what a sync must know, or do, to get all the rows of its list. */

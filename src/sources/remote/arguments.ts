@@ -1,3 +1,4 @@
+import { isRow } from "../../contract/is-row.ts";
 import type { JsonSchema } from "../../contract/json-schema.ts";
 import { nearest } from "../../contract/nearest.ts";
 import { fail, type Outcome, ok } from "../../contract/outcome.ts";
@@ -6,8 +7,6 @@ import type { Args } from "../../contract/read.ts";
 const MOST_FAULTS = 5;
 const MOST_CHOICES = 8;
 
-const isRecord = (value: unknown): value is Args =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 const isScalar = (value: unknown): boolean => typeof value !== "object";
 
 /** Ids travel as text or as numbers, and a form's field gives text, so a value passes in any spelling of its type. */
@@ -17,7 +16,7 @@ const FITS: Record<NonNullable<JsonSchema["type"]>, (value: unknown) => boolean>
   number: (value) => isScalar(value) && String(value).trim() !== "" && Number.isFinite(Number(value)),
   boolean: (value) => isScalar(value) && /^(true|false)$/.test(String(value)),
   array: Array.isArray,
-  object: isRecord,
+  object: isRow,
 };
 
 function typeOf({ type, format, enum: choices, items, properties, required = [] }: JsonSchema, nested = false): string {
@@ -43,7 +42,7 @@ function* faultsOf(schema: JsonSchema, value: unknown, at: string): Generator<st
     return yield `${at} must be one of ${typeOf(schema)}`;
   if (Array.isArray(value))
     for (const [i, item] of value.entries()) yield* faultsOf(schema.items ?? {}, item, `${at}[${i}]`);
-  if (!isRecord(value)) return;
+  if (!isRow(value)) return;
   const inside = (name: string): string => (at ? `${at}.${name}` : name);
   for (const name of schema.required ?? []) {
     const given = Object.hasOwn(value, name) ? value[name] : undefined;
@@ -57,7 +56,7 @@ function* faultsOf(schema: JsonSchema, value: unknown, at: string): Generator<st
 /** One value stands for a list of one. Inside a body, a blank is a text's value, and any other type's absence. */
 function tidied(schema: JsonSchema | undefined, value: unknown): unknown {
   if (schema?.type === "array" && isScalar(value)) return [value];
-  if (!schema?.properties || !isRecord(value)) return value;
+  if (!schema?.properties || !isRow(value)) return value;
   const { properties } = schema;
   const isUnset = ([name, each]: [string, unknown]): boolean =>
     each === "" && Object.hasOwn(properties, name) && ![undefined, "string"].includes(properties[name]?.type);

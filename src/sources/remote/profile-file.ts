@@ -2,9 +2,9 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isMap as isYamlMap, parseDocument } from "yaml";
+import { isRow } from "../../contract/is-row.ts";
 import { fail, messageOf, type Outcome, ok } from "../../contract/outcome.ts";
 import { Profile } from "../../contract/profile.ts";
-import type { Args } from "../../contract/read.ts";
 import { validate } from "../../contract/validate.ts";
 
 const FORMAT = 1;
@@ -54,11 +54,10 @@ export function changeProfile(folder: string, text: string, change: ProfileChang
   const document = parseDocument(text.trim() ? text : BLANK);
   const before = parseProfile(folder, text);
   if (!before.ok) return before;
-  const isMap = (value: unknown): value is Args => typeof value === "object" && value !== null && !Array.isArray(value);
   function put(path: string[], old: unknown, value: unknown): void {
     if (isDeepStrictEqual(old, value)) return;
     if (value === undefined) document.deleteIn(path);
-    else if (!isMap(old) || !isMap(value) || !isYamlMap(document.getIn(path)))
+    else if (!isRow(old) || !isRow(value) || !isYamlMap(document.getIn(path)))
       document.setIn(path, document.createNode(value, { aliasDuplicateObjects: false }));
     else for (const key of Object.keys({ ...old, ...value })) put([...path, key], old[key], value[key]);
   }

@@ -1,7 +1,8 @@
+import { isRow } from "../../../contract/is-row.ts";
 import type { Args } from "../../../contract/read.ts";
 import { valueAt } from "../../remote/path.ts";
 import type { ApiOperation } from "../connector.ts";
-import { isNothing, isRow, own } from "./json.ts";
+import { isNothing, own } from "./json.ts";
 
 /** A name leads into an object argument, as `body.cursor` does, unless it is a parameter's own, dots and all. */
 function stepsTo({ parameters }: ApiOperation, name: string): string[] {

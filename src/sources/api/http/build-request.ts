@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
+import { isRow } from "../../../contract/is-row.ts";
 import type { JsonSchema } from "../../../contract/json-schema.ts";
 import { fail, type Outcome, ok } from "../../../contract/outcome.ts";
 import type { Args } from "../../../contract/read.ts";
 import type { ApiOperation, Body, Parameter } from "../connector.ts";
 import type { HttpRequest } from "../exchange.ts";
-import { isNothing, isRow, own, writeExactly } from "./json.ts";
+import { isNothing, own, writeExactly } from "./json.ts";
 import { formPairs, inlineValue, percentEncode, textOf } from "./styles.ts";
 
 type Given = { parameter: Parameter; name: string; value: unknown };

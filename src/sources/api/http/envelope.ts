@@ -1,5 +1,5 @@
+import { isRow } from "../../../contract/is-row.ts";
 import type { Row } from "../../../contract/read.ts";
-import { isRow } from "./json.ts";
 import type { Named } from "./paging-words.ts";
 import { isEntity } from "./refusal.ts";
 

@@ -1,9 +1,10 @@
+import { isRow } from "../../../contract/is-row.ts";
 import { type Failure, fail, type Outcome, ok } from "../../../contract/outcome.ts";
 import type { Row } from "../../../contract/read.ts";
 import { stepsOf, valueAt } from "../../remote/path.ts";
 import type { ApiOperation } from "../connector.ts";
 import { type Clues, contentNames, countsNone, findList, isBareEnvelope, unwrapped } from "./envelope.ts";
-import { isNothing, isRow, own } from "./json.ts";
+import { isNothing, own } from "./json.ts";
 import { isEntity } from "./refusal.ts";
 
 /** `at` is where the list was. It is missing when the reply was one thing. `absent`: there was no list, nor a count of 0. */

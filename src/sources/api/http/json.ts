@@ -1,9 +1,7 @@
 import { quoteLargeIntegers } from "../../../contract/exact-json.ts";
+import { isRow } from "../../../contract/is-row.ts";
 import type { JsonSchema } from "../../../contract/json-schema.ts";
 import type { Row } from "../../../contract/read.ts";
-
-export const isRow = (value: unknown): value is Row =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const isNothing = (value: unknown): value is null | undefined => value === null || value === undefined;
 

@@ -1,8 +1,9 @@
+import { isRow } from "../../../contract/is-row.ts";
 import { type Failure, fail } from "../../../contract/outcome.ts";
 import type { ErrorCode } from "../../../contract/problem.ts";
 import type { Row } from "../../../contract/read.ts";
 import { valueAt } from "../../remote/path.ts";
-import { isNothing, isRow } from "./json.ts";
+import { isNothing } from "./json.ts";
 
 /** The source answered, and said no. */
 export type Refusal = Failure & { status?: number };

@@ -1,5 +1,6 @@
+import { isRow } from "../../../contract/is-row.ts";
 import type { Parameter } from "../connector.ts";
-import { isNothing, isRow, writeExactly } from "./json.ts";
+import { isNothing, writeExactly } from "./json.ts";
 
 type Styled = Pick<Parameter, "style" | "explode"> & Partial<Pick<Parameter, "schema">>;
 type Escape = (text: string) => string;

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isRow } from "../../../contract/is-row.ts";
 import { type Outcome, ok } from "../../../contract/outcome.ts";
 import type { Args, Row } from "../../../contract/read.ts";
 import type { Page, WalkRequest } from "../../remote/kind.ts";
@@ -7,7 +8,7 @@ import type { ApiOperation, Resource } from "../connector.ts";
 import { withArguments } from "./arguments.ts";
 import { shaper } from "./columns.ts";
 import type { Api } from "./fetch-page.ts";
-import { isNothing, isRow, parseExactly } from "./json.ts";
+import { isNothing, parseExactly } from "./json.ts";
 import { openPager, type Position, type Step } from "./pager.ts";
 import type { Refusal } from "./refusal.ts";
 import { type Began, observe, sinceValue, watermarkOf } from "./watermark.ts";

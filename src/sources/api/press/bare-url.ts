@@ -1,10 +1,10 @@
 import { unescape as unescapeUrl } from "node:querystring";
+import { isRow } from "../../../contract/is-row.ts";
 import { mapOk, type Outcome, ok } from "../../../contract/outcome.ts";
 import { plainTableName, snakeCase } from "../../../mirror/names.ts";
 import { valueAt } from "../../remote/path.ts";
 import type { ApiOperation, Connector, Resource } from "../connector.ts";
 import { contentNames } from "../http/envelope.ts";
-import { isRow } from "../http/json.ts";
 import { isEntity } from "../http/refusal.ts";
 import { documentOf } from "./har/document.ts";
 import { compileOpenApi } from "./openapi/compile.ts";

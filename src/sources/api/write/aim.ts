@@ -1,8 +1,9 @@
 import type { Intent } from "../../../contract/approval.ts";
+import { isRow } from "../../../contract/is-row.ts";
 import type { Args } from "../../../contract/read.ts";
 import type { ApiOperation, Connector } from "../connector.ts";
 import { requiredArguments } from "../http/arguments.ts";
-import { isNothing, isRow, own } from "../http/json.ts";
+import { isNothing, own } from "../http/json.ts";
 import { isSlot, routeOf, segmentsOf } from "../press/openapi/operations.ts";
 import { bare, wordsOf } from "../press/openapi/words.ts";
 

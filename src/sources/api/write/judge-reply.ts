@@ -1,3 +1,4 @@
+import { isRow } from "../../../contract/is-row.ts";
 import { fail } from "../../../contract/outcome.ts";
 import type { Row } from "../../../contract/read.ts";
 import { valueAt } from "../../remote/path.ts";
@@ -6,7 +7,7 @@ import type { ApiOperation } from "../connector.ts";
 import type { HttpReply } from "../exchange.ts";
 import { complaintOf, describeRequest, isWebPage, mediaTypeOf } from "../http/decode.ts";
 import { extractRows } from "../http/extract.ts";
-import { isNothing, isRow } from "../http/json.ts";
+import { isNothing } from "../http/json.ts";
 import { complaintIn, isEntity, refusalOf, reportsError } from "../http/refusal.ts";
 import { checkAddress } from "../http/send.ts";
 

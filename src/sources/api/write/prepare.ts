@@ -1,4 +1,5 @@
 import { unescape as unescapeUrl } from "node:querystring";
+import { isRow } from "../../../contract/is-row.ts";
 import { type Outcome, ok } from "../../../contract/outcome.ts";
 import type { Args, Row } from "../../../contract/read.ts";
 import { stepsOf } from "../../remote/path.ts";
@@ -7,7 +8,7 @@ import type { ApiOperation, Connector } from "../connector.ts";
 import type { HttpReply } from "../exchange.ts";
 import { buildRequest } from "../http/build-request.ts";
 import { type Api, noServer } from "../http/fetch-page.ts";
-import { isRow, own } from "../http/json.ts";
+import { own } from "../http/json.ts";
 import { isEntity } from "../http/refusal.ts";
 import { bare, nounOf } from "../press/openapi/words.ts";
 import { type Aim, aimOf, carriedOver, isOwnAddress } from "./aim.ts";

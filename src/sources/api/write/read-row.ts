@@ -1,3 +1,4 @@
+import { isRow } from "../../../contract/is-row.ts";
 import { type Outcome, ok } from "../../../contract/outcome.ts";
 import type { Args, Row } from "../../../contract/read.ts";
 import { withDates } from "../../remote/moving-dates.ts";
@@ -7,7 +8,7 @@ import { requiredArguments, withArguments } from "../http/arguments.ts";
 import { shaper } from "../http/columns.ts";
 import { contentNames } from "../http/envelope.ts";
 import { type Api, fetchPage } from "../http/fetch-page.ts";
-import { isNothing, isRow, own } from "../http/json.ts";
+import { isNothing, own } from "../http/json.ts";
 import { openPager } from "../http/pager.ts";
 import { bare } from "../press/openapi/words.ts";
 import { type Aim, type Read, slotsOf } from "./aim.ts";

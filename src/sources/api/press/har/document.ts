@@ -1,6 +1,7 @@
+import { isRow } from "../../../../contract/is-row.ts";
 import { choosesPage, setsPageSize } from "../openapi/paging.ts";
 import { bare } from "../openapi/words.ts";
-import { inferSchema, isRecord, typedValue } from "./infer-schema.ts";
+import { inferSchema, typedValue } from "./infer-schema.ts";
 
 /** Parameters without which the API would answer in another form, and the values that they can harmlessly have. */
 const FIXED_NAME = /^(format|alt|output|(api)?version|v)$/;
@@ -97,11 +98,11 @@ function impliedPaging(asked: readonly string[], samples: readonly Sample[]): st
   if (asked.map(bare).some(choosesPage) || samples.some(({ linked }) => linked)) return [];
   const envelopes = samples
     .map(({ reply }) => reply)
-    .filter(isRecord)
+    .filter(isRow)
     .filter((reply) => !("id" in reply));
   const members = envelopes
     .flatMap(Object.entries)
-    .flatMap((member) => (isRecord(member[1]) ? Object.entries(member[1]) : [member]));
+    .flatMap((member) => (isRow(member[1]) ? Object.entries(member[1]) : [member]));
   const cursor = members.map(([name]) => /^next_?(cursor|page_?token)$/i.exec(name)?.[1]).find(Boolean);
   if (cursor) return [cursor.replace(/^./, (letter) => letter.toLowerCase())];
   const numbers = members.filter(([, value]) => Number.isInteger(value)).map(([name]) => name);

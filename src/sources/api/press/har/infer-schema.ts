@@ -1,3 +1,4 @@
+import { isRow } from "../../../../contract/is-row.ts";
 import type { JsonSchema } from "../../../../contract/json-schema.ts";
 
 const DEEPEST = 8;
@@ -8,9 +9,6 @@ const FORMATS: [format: string, pattern: RegExp][] = [
   ["uri", /^https?:\/\//],
 ];
 
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 /** The types that all the samples share. It holds none of their values, and only the keys that `keep` allows. */
 export function inferSchema(samples: readonly unknown[], keep: (key: string) => boolean, depth = 0): JsonSchema {
   const values = samples.filter((sample) => sample !== null && sample !== undefined).slice(0, MOST_SAMPLES);
@@ -20,7 +18,7 @@ export function inferSchema(samples: readonly unknown[], keep: (key: string) => 
     // An empty list is far likelier to hold records than bare values.
     return { type: "array", items: items.length > 0 ? inferSchema(items, keep, depth + 1) : { type: "object" } };
   }
-  if (values.every(isRecord)) {
+  if (values.every(isRow)) {
     if (values.some(isMap)) return { type: "object" };
     const keys = [...new Set(values.flatMap(Object.keys))].filter(keep).slice(0, MOST_SAMPLES);
     const under = (key: string): unknown[] => values.map((value) => (Object.hasOwn(value, key) ? value[key] : null));
@@ -39,7 +37,7 @@ export function inferSchema(samples: readonly unknown[], keep: (key: string) => 
 function isMap(value: Record<string, unknown>): boolean {
   const members = Object.values(value);
   return (
-    members.length > 1 && members.every(isRecord) && new Set(members.map((each) => Object.keys(each).join())).size === 1
+    members.length > 1 && members.every(isRow) && new Set(members.map((each) => Object.keys(each).join())).size === 1
   );
 }
 

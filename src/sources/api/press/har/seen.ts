@@ -1,7 +1,7 @@
+import { isRow } from "../../../../contract/is-row.ts";
 import { snakeCase } from "../../../../mirror/names.ts";
 import type { Call, Pair } from "./calls.ts";
 import { isSecretName } from "./harmless.ts";
-import { isRecord } from "./infer-schema.ts";
 
 /** What the capture shows a text to be. A password or a user's name can look like any other word. */
 export type Seen = Record<"isSecret" | "isPerson" | "isName", (text: string) => boolean>;
@@ -31,7 +31,7 @@ export function seenIn(calls: readonly Call[]): Seen {
       kinds.get(name)?.add(value);
     } else if (depth > DEEPEST) return;
     else if (Array.isArray(value)) for (const item of value) walk(item, name, depth + 1);
-    else if (isRecord(value)) for (const [key, inner] of Object.entries(value)) walk(inner, key, depth + 1);
+    else if (isRow(value)) for (const [key, inner] of Object.entries(value)) walk(inner, key, depth + 1);
   }
 
   for (const { url, headers, replyHeaders, cookies, body, reply } of calls) {
