@@ -1,5 +1,5 @@
 import type { Caller } from "../../contract/authority.ts";
-import type { Outcome } from "../../contract/outcome.ts";
+import { mapOk, type Outcome } from "../../contract/outcome.ts";
 import type { Args } from "../../contract/read.ts";
 import type { Leases } from "../../jobs/leases.ts";
 import { checkArgumentsOf, type Operation } from "../../sources/handles.ts";
@@ -34,10 +34,8 @@ export async function prepare(
   if (!operation.ok) return operation;
   const checked = checkArgumentsOf(operation.value, args);
   if (!checked.ok) return checked;
-  const write = await sources.prepareWrite(operation.value, checked.value, id);
-  return write.ok
-    ? { ok: true, value: { operation: operation.value, args: checked.value, write: write.value } }
-    : write;
+  const prepared = await sources.prepareWrite(operation.value, checked.value, id);
+  return mapOk(prepared, (write) => ({ operation: operation.value, args: checked.value, write }));
 }
 
 /** Whoever holds it is executing or verifying that approval. */

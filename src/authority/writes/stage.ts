@@ -1,5 +1,4 @@
 import type { Approval } from "../../contract/approval.ts";
-import { PERSON } from "../../contract/authority.ts";
 import { fail, type Outcome, ok } from "../../contract/outcome.ts";
 import type { Args } from "../../contract/read.ts";
 import { newId } from "../../workspace/ids.ts";
@@ -8,7 +7,7 @@ import type { ReadContext } from "../read-gate.ts";
 import { changesOf, digestOf } from "./compare.ts";
 import { type Desk, prepare } from "./desk.ts";
 import { fingerprintOf } from "./same-row.ts";
-import { ownerOf, type Stored } from "./store.ts";
+import { BY_PERSON, ownerOf, type Stored } from "./store.ts";
 
 export type Staging = Pick<Approval, "handle" | "surface"> & {
   args: Args;
@@ -91,7 +90,7 @@ export async function stage(
     if (replaces) {
       // An edit that repeats another write still withdraws the one that was edited.
       const detail = { replacedBy: twin?.ok ? twin.value.id : id };
-      const mark = { caller: PERSON, grant: PERSON.name, action: "reject", outcome: "ok", detail };
+      const mark = { ...BY_PERSON, action: "reject", outcome: "ok", detail };
       const dropped = store.move(replaces, "reject", detail, mark);
       if (!dropped.ok) return dropped;
       if (twin) return twin;
